@@ -1,0 +1,1 @@
+"""Gold corpora: reading them, and making evaluation sets from them."""
