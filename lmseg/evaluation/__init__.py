@@ -1,0 +1,1 @@
+"""Measuring analyses and language models against gold corpora."""

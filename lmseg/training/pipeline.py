@@ -1,0 +1,175 @@
+"""From gold corpora to a model that holds the systems asked for."""
+
+import importlib.util
+import logging
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+import lmseg
+from lmseg.analyzer import Analyzer
+from lmseg.corpus.encoded import encode
+from lmseg.corpus.sentence import Sentence
+from lmseg.dictionary import in_unicode
+from lmseg.dictionary_file import Entry
+from lmseg.errors import LmsegError
+from lmseg.model import Model
+from lmseg.systems import SYSTEMS, USUAL_SYSTEMS
+from lmseg.training.compounds import train_joiner
+from lmseg.training.kneser_ney import relative_frequencies
+from lmseg.training.material import Material, add_lexicon, count_material, counted_model, tag_set
+from lmseg.training.settings import Settings
+from lmseg.training.tuning import tune
+
+log = logging.getLogger("lmseg")
+
+_HELD_OUT_SHARE, _MOST_HELD_OUT, _FEWEST_HELD_OUT = 0.05, 1500, 25
+
+
+def _needs_torch(system: str) -> bool:
+    return SYSTEMS[system].rnnlm or SYSTEMS[system].labeller in ("window", "bilstm")
+
+
+def _trainable(systems: Iterable[str]) -> list[str]:
+    """Return the systems in order of strength, with `kn`, which the others are built on."""
+    wanted = {"kn", *systems}
+    if unknown := wanted - SYSTEMS.keys():
+        raise LmsegError(f"unknown system {min(unknown)!r}; the systems are {', '.join(SYSTEMS)}")
+    neural = [system for system in SYSTEMS if system in wanted and _needs_torch(system)]
+    if neural and importlib.util.find_spec("torch") is None:
+        log.warning(
+            "torch is not installed, so %s cannot be trained; to get them: pip install torch",
+            ", ".join(neural),
+        )
+        wanted -= set(neural)
+    return [system for system in SYSTEMS if system in wanted]
+
+
+def _hold_out(gold: Sequence[Sentence], seed: int) -> tuple[Sequence[Sentence], Sequence[Sentence]]:
+    """Return training and development sentences. A small corpus is all needed for training."""
+    count = min(int(len(gold) * _HELD_OUT_SHARE), _MOST_HELD_OUT)
+    if count < _FEWEST_HELD_OUT:
+        return gold, []
+    numbers: dict[str, int] = {}  # a sentence and its duplicates go the same way
+    groups = [numbers.setdefault("".join(sentence.words), len(numbers)) for sentence in gold]
+    held = np.random.default_rng(seed).permutation(len(numbers))[groups] < count * len(
+        numbers
+    ) / len(gold)
+    if held.mean() > 0.5:
+        return gold, []
+    return [gold[at] for at in np.flatnonzero(~held)], [gold[at] for at in np.flatnonzero(held)]
+
+
+def _as_sentences(
+    entries: Sequence[Entry], gold: Sequence[Sentence], tags: list[str]
+) -> list[Sentence]:
+    """Give each lexicon entry that has no tag the one that `kn` picks for it."""
+    entries = in_unicode(list(entries))
+    untagged = [entry.word for entry in entries if entry.tag is None]
+    picked = []
+    if untagged:
+        analyzer = Analyzer(counted_model(gold, tags), zawgyi="no")
+        picked = [analysis.tags for analysis in analyzer.analyze_many(untagged, pretokenized=True)]
+    tagged = [Sentence([entry.word], [entry.tag]) for entry in entries if entry.tag is not None]
+    return tagged + [
+        Sentence([word], found[:1]) for word, found in zip(untagged, picked, strict=True)
+    ]
+
+
+def _add_parts(material: Material, system: str, settings: Settings) -> None:
+    """Train whatever the system needs that the model does not have yet."""
+    model, needs = material.model, SYSTEMS[system]
+    if needs.ngram == "trigram":
+        shared = dict.fromkeys(("keys", "next_states", "shorter", "order"))
+        baseline = relative_frequencies(material.levels)
+        model.add(
+            "trigram", baseline._replace(log_probs=baseline.log_probs.astype(np.float16), **shared)
+        )
+    if needs.labeller == "hmm":
+        from lmseg.baselines.maxmatch import train_hmm
+
+        model.add("hmm", train_hmm(material.gold, model.lexicon))
+    if needs.labeller == "crf":
+        from lmseg.baselines.crf import train_crf
+
+        model.add(
+            "crf",
+            train_crf(material.gold, settings.crf_scheme, settings.crf_template, settings.crf_tags),
+        )
+    if _needs_torch(system):
+        from lmseg.training.neural import parts
+
+        for part in (needs.rnnlm and "rnnlm", needs.labeller):
+            if part and not model.has(part):
+                parts.ADD[part](material, settings)
+
+
+def train(
+    gold: Sequence[Sentence], *, dev: Sequence[Sentence] = (), raw: Sequence[str] = (), lexicon: Sequence[Entry] = (),
+    systems: Iterable[str] = USUAL_SYSTEMS, settings: Settings = Settings(), about: dict[str, Any] | None = None,  # noqa: B008
+) -> Model:  # fmt: skip
+    """Train a model. Without `dev`, some sentences are held out to tune the weights."""
+    if not gold:
+        raise LmsegError("the corpus is empty")
+    wanted, tags = _trainable(systems), tag_set(gold)
+    extra = _as_sentences(lexicon, gold, tags)
+    training, held_out = (gold, ()) if dev else _hold_out(gold, settings.seed)
+    dev = dev or held_out
+    for sentence in dev:
+        if strange := set(sentence.tags) - set(tags):
+            raise LmsegError(
+                f"{sentence.place}: the tag {min(strange)!r} is not in the training corpus, whose tags are {', '.join(tags)}"
+            )
+    if raw and not any(SYSTEMS[system].labeller == "window" for system in wanted):
+        log.warning(
+            "raw text teaches only the fast and default systems, and neither is being trained"
+        )
+
+    material = count_material(training, dev, raw, extra, tags, settings.order)
+    # The window scorer comes last, so that the strongest of the others can teach it.
+    for system in sorted(wanted, key=lambda system: SYSTEMS[system].labeller == "window"):
+        log.info("training %s", system)
+        _add_parts(material, system, settings)
+        material.model.systems[system] = tune(material.model, system, dev)
+    model = material.model
+    if held_out:
+        model = _with_held_out(material, gold, held_out, extra, settings)
+    if joiner := train_joiner(gold, tags, settings.seed):
+        model.add("joiner", joiner)
+    model.arrays["seen.sentences"] = np.unique(encode(gold, tags).fingerprints())
+    model.about = {
+        "lmseg": lmseg.__version__,
+        "corpora": sorted(
+            {sentence.path.replace("\\", "/").rpartition("/")[2] for sentence in gold}
+        ),
+        "sentences": len(gold),
+        "words": sum(len(sentence.words) for sentence in gold),
+        "seed": settings.seed,
+        **(about or {}),
+    }
+    return model
+
+
+def _with_held_out(
+    material: Material,
+    gold: Sequence[Sentence],
+    held_out: Sequence[Sentence],
+    extra: list[Sentence],
+    settings: Settings,
+) -> Model:
+    """Give the held-out sentences back, once they have tuned the weights.
+
+    Counts are simply taken again. Networks are tied to their vocabulary, so with those the
+    held-out words join the lexicon as if seen once.
+    """
+    trained, tags = material.model, material.model.tags
+    if any(map(_needs_torch, trained.systems)):
+        add_lexicon(trained, material.gold, encode([*extra, *held_out], tags))
+    else:
+        material = count_material(gold, [], [], extra, tags, settings.order)
+        material.model.systems = trained.systems
+    for system in trained.systems:
+        if material.model is not trained or SYSTEMS[system].labeller == "hmm":
+            _add_parts(material, system, settings)
+    return material.model
