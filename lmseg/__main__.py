@@ -1,0 +1,3 @@
+from lmseg.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Thin adapters. Each imports its library only when it is imported itself."""

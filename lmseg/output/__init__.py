@@ -1,0 +1,1 @@
+"""Tokens as bytes, in each of the output formats."""
