@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from lmseg.analyzer import Analyzer, load, segment, tag
     from lmseg.constraints import Constraints
     from lmseg.errors import LmsegError, ModelError, NoPathError
-    from lmseg.ranking import Edge, Lattice, Path
+    from lmseg.ranking import Lattice, Path
+    from lmseg.scored_lattice import Edge
     from lmseg.text import normalize, sentences, syllables
 
 __version__ = "0.1.0"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from lmseg.compiled import Array, kernel
+from lmseg.compiled import FULL, Array, kernel, with_room
 from lmseg.text.characters import NEWLINE, to_text
 from lmseg.text.prepared import Prepared
 
@@ -59,12 +59,26 @@ def _list_words(codes: Array, units: Array, tokens: Array, normalised: bool, lis
     for token in tokens:
         first, last = units[token.first], units[token.stop - 1]
         start, end = (first.norm_start, last.norm_end) if normalised else (first.start, last.end)
+        if length + end - start >= len(listed):
+            return FULL
         for at in range(start, end):
             listed[length] = codes[at]
             length += 1
         listed[length] = NEWLINE
         length += 1
     return length
+
+
+def _words(prepared: Prepared, tokens: Array, normalised: bool) -> list[str]:
+    """One string, split, is far quicker than a slice for each word."""
+    codes = prepared.norm if normalised else prepared.typed
+
+    def attempt(room: int) -> str | None:
+        listed = np.empty(room, np.uint32)
+        length = _list_words(codes, prepared.units, tokens, normalised, listed)
+        return None if length == FULL else to_text(listed[:length])
+
+    return with_room(attempt, 8 * len(tokens) + 64).split("\n")[:-1]
 
 
 class TokenTable:
@@ -87,11 +101,7 @@ class TokenTable:
     def _build(self, name: str, first: int, stop: int) -> list[Any]:
         prepared, tokens = self._decoded.prepared, self._decoded.tokens[first:stop]
         if name in ("text", "norm"):
-            codes = prepared.norm if name == "norm" else prepared.typed
-            listed = np.empty(len(codes) + len(tokens), np.uint32)
-            return to_text(
-                listed[: _list_words(codes, prepared.units, tokens, name == "norm", listed)]
-            ).split("\n")[:-1]
+            return _words(prepared, tokens, name == "norm")
         if name == "tag":
             return list(map(self._decoded.tags.__getitem__, tokens["tag"].tolist()))
         if name in ("start", "end"):

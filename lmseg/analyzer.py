@@ -18,10 +18,11 @@ from lmseg.dictionary_file import Entry, read_entries
 from lmseg.errors import LmsegError, ModelError
 from lmseg.files import PathLike
 from lmseg.lattice import compounds
-from lmseg.lattice.matching import Entries, pin_entries
+from lmseg.lattice.matching import pin_entries
 from lmseg.lattice.paths import TOKEN
 from lmseg.model import Model, bundled_path
-from lmseg.ranking import Edge, Lattice, Path, ScoredLattice, check_length
+from lmseg.ranking import Lattice, Path, ranked
+from lmseg.scored_lattice import Edge, ScoredLattice, check_length
 from lmseg.scorers.labels import PLACE_LETTERS, labels_of_words
 from lmseg.text.prepared import Prepared, ZawgyiMode, batches, prepare
 
@@ -41,8 +42,7 @@ class Analyzer:
         self.tags: tuple[str, ...] = tuple(model.tags)
         self._decoder = Decoder(model, self.system)
         self.user_words: list[Entry] = []
-        self._table: Entries | None = None
-        self._masks = self._decoder.masks
+        self._table: Array | None = None
 
     def with_words(self, words: Words) -> "Analyzer":
         """Return an analyzer that also has these words.
@@ -66,9 +66,8 @@ class Analyzer:
         analyzer = object.__new__(Analyzer)
         vars(analyzer).update(vars(self), user_words=entries)
         if entries:
-            analyzer._table, analyzer._masks = compile_entries(
-                entries, self.tags, self.model.lexicon.longest
-            )
+            analyzer._decoder = decoder = Decoder(self.model, self.system)
+            analyzer._table, decoder.masks = compile_entries(entries, self.tags, decoder.masks)
         return analyzer
 
     def analyze(
@@ -107,7 +106,7 @@ class Analyzer:
 
     def rank(self, lattice: Lattice, n: int = 5, *, confidence: bool = False) -> list[Path]:
         """Return a lattice's `n` best paths, or all of them if it has fewer."""
-        return self._scored(lattice).rank(n, confidence)
+        return ranked(self._scored(lattice), n, confidence)
 
     def marginals(self, lattice: Lattice) -> dict[Edge, float]:
         """Return the probability of each edge that lies on a complete path."""
@@ -149,7 +148,7 @@ class Analyzer:
             self._check_ranks("give confidences")
         decoded = Decoded(
             prepared,
-            self._decoder.decode(prepared, self._masks, confidence),
+            self._decoder.decode(prepared, confidence),
             self.tags,
             None,
             confidence,
@@ -176,15 +175,13 @@ class Analyzer:
 
     def propose(self, prepared: Prepared) -> ScoredLattice:
         self._check_ranks("rank")
-        return ScoredLattice.propose(self._decoder, self.tags, prepared, self._masks)
+        return ScoredLattice.propose(self._decoder, prepared)
 
     def _scored(self, lattice: Lattice) -> ScoredLattice:
         self._check_ranks("rank")
         if lattice.scored is not None and lattice.scored.decoder is self._decoder:
             return lattice.scored
-        return ScoredLattice.given(
-            self._decoder, self.tags, prepare(lattice.text, self.zawgyi), lattice.edges
-        )
+        return ScoredLattice.given(self._decoder, prepare(lattice.text, self.zawgyi), lattice.edges)
 
     def _check_ranks(self, action: str) -> None:
         if not self._decoder.system.ranks:
@@ -217,7 +214,7 @@ def syllable_tags(tags: Sequence[str]) -> list[str]:
 def _syllable_tokens(words: Array) -> Array:
     lengths = words["stop"] - words["first"]
     tokens = np.empty(lengths.sum(), TOKEN)
-    tokens["first"] = np.arange(len(tokens))
+    tokens["first"] = np.arange(len(tokens)) + words["first"][:1].sum()
     tokens["stop"], tokens["tag"] = tokens["first"] + 1, labels_of_words(lengths, words["tag"])
     tokens["confidence"] = np.repeat(words["confidence"], lengths)
     return tokens

@@ -7,6 +7,7 @@ import numpy as np
 
 from lmseg.compiled import Array
 from lmseg.errors import LmsegError
+from lmseg.lattice.tag_sets import only
 from lmseg.text.prepared import Prepared, cut_units
 from lmseg.text.units import ALWAYS, NEVER
 
@@ -97,5 +98,5 @@ def constrain(prepared: Prepared, constraints: Constraints, tags: Sequence[str])
         *unit_spans(prepared, list(constraints.tags)), constraints.tags.values(), strict=True
     ):
         _fix(units, range(first + 1, stop), NEVER)
-        units["tag_set"][first:stop] = 1 + tag_number(tags, tag)
+        units["tag_set"][first:stop] = only(tag_number(tags, tag))
     return prepared

@@ -17,7 +17,11 @@ _HEADER_LINES = 20  # a title may stand above the header
 class Record(NamedTuple):
     typed: str  # the whole record, without its line ending
     fields: dict[str, Any]
-    text: str
+    name: str  # of the field to analyse
+
+    @property
+    def text(self) -> str:
+        return self.fields[self.name] or ""
 
 
 class Dataset:
@@ -90,7 +94,7 @@ class Dataset:
         name = self._named(list(fields))
         if name is None or not isinstance(fields[name], str | None):
             raise ValueError(f"the record has no text in a field named {self.field!r}")
-        return Record(line.strip(), fields, fields[name] or "")
+        return Record(line.strip(), fields, name)
 
     def _table_record(self, line: str, delimiter: str) -> Record:
         self._taken = [line[:-1]]
@@ -116,7 +120,7 @@ class Dataset:
             for at, name in enumerate(self.columns)
         )
         fields = dict(itertools.zip_longest(names, cells, fillvalue=""))
-        return Record("\n".join(self._taken) + delimiter * missing, fields, fields[self.field])
+        return Record("\n".join(self._taken) + delimiter * missing, fields, self.field)
 
     def batches(self, size: int = 1 << 16) -> Iterator[list[Record]]:
         """Yield about `size` characters of records at a time, or as many as have arrived."""

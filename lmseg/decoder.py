@@ -5,35 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmseg.compiled import FULL, Array, with_room
-from lmseg.errors import NoPathError
-from lmseg.labellers import Labeller, labeller_of
-from lmseg.lattice import paths, propose
-from lmseg.lattice.edges import EDGE, Weights, WordModel, trim
-from lmseg.lattice.search import ARC, NODE, POSITION, Graph, search
+from lmseg.compiled import Array
+from lmseg.labellers import labeller_of
+from lmseg.lattice import paths
+from lmseg.lattice.edges import Weights, WordModel, describe_all
+from lmseg.lattice.from_labels import from_labels
+from lmseg.lattice.from_lexicon import from_lexicon
+from lmseg.lattice.pruning import roughly_pruned, trimmed, without_long_contests
+from lmseg.lattice.search import Graph, search
+from lmseg.lattice.tag_sets import model_masks
 from lmseg.model import Model
 from lmseg.scorers.labels import PLACES, log_softmax
-from lmseg.scorers.rnnlm import new_memories
 from lmseg.scorers.vocabulary import Context, context_of
-from lmseg.systems import SYSTEMS
+from lmseg.systems import SYSTEMS, WIDE, Margins
 from lmseg.text.prepared import Prepared
 from lmseg.text.units import ALWAYS
 
 BLOCK = 2048  # units decoded at a time, which bounds memory
 _OVERLAP = 64  # units of context on both sides of a cut within a sentence
-NO_LIMIT = 1e20
-
-
-class Margins(NamedTuple):
-    """How many nats behind the best a rival may be, at each stage, and still be followed."""
-
-    labels: float = 5.0  # an edge, by its syllables' label scores
-    unigrams: float = 7.0  # an edge, where there are no label scores
-    beam: float = 7.0  # a path, during the search
-    rescoring: float = 2.5  # a whole path, for the RNNLM to see it
-
-
-WIDE = Margins(labels=10.0, unigrams=10.0, beam=12.0, rescoring=7.0)
 
 
 class Block(NamedTuple):
@@ -53,125 +42,73 @@ class Block(NamedTuple):
 
 
 class Decoder:
-    """Immutable, so that threads can share it."""
+    """Immutable, so that threads can share it. `masks` has a row for each set in `tag_sets`."""
 
     def __init__(self, model: Model, system: str, weights: Weights | None = None) -> None:
-        self.system = SYSTEMS[system]
-        self.weights = weights or model.systems[system]
-        self.syllables = model.syllables
+        self.system, self.tags = SYSTEMS[system], tuple(model.tags)
+        self.weights, self.margins = weights or model.systems[system], self.system.margins
+        self.syllables, self.labeller = model.syllables, labeller_of(model, system)
+        self.ngram = model.trigram if self.system.ngram == "trigram" else model.kn
+        self.network = model.rnnlm if self.system.rnnlm else None
         # Until the RNNLM has its say, the n-gram model stands in for it.
         first_pass = self.weights._replace(ngram=self.weights.ngram + self.weights.rnnlm, rnnlm=0.0)
-        self.words = WordModel(model.lexicon, model.spelling, first_pass)
-        self.ngram = model.ngram(self.system.ngram)
-        self.network = model.rnnlm if self.system.rnnlm else None
-        self.labeller: Labeller | None = labeller_of(model, system)
-        self.tag_count = len(model.tags)
-        self.masks = propose.tag_masks(propose.plain_tag_sets(self.tag_count), self.tag_count)
-        self.margins = (
-            Margins(labels=8.0, rescoring=4.0) if self.system.labeller == "bilstm" else Margins()
-        )
-
-    @staticmethod
-    def takes_whole(block: Block) -> bool:
-        return len(block.units) <= BLOCK
+        self.words = WordModel(model.lexicon, model.spelling, self.ngram.unigrams, first_pass)
+        self.masks = model_masks(model.spelling.kind_tags)
 
     def block(self, prepared: Prepared, units: Array) -> Block:
         context = context_of(self.syllables, units)
-        return Block(
-            units, context, self.labeller(prepared, units, context) if self.labeller else None
-        )
+        labels = self.labeller(prepared, units, context) if self.labeller else None
+        return Block(units, context, labels)
 
-    def propose(self, block: Block, masks: Array, margins: Margins) -> Array:
-        """Return the block's lattice. `masks` has a row for each tag set that its units name."""
+    def propose(self, block: Block, margins: Margins) -> Array:
+        """Return the block's lattice."""
         units, context, labels = block
-        scores, flags = np.empty(len(units) + 1), np.empty(len(units) + 1, np.bool_)
+        if labels is None:
+            edges = from_lexicon(self.words, units, context, self.masks, margins.unigrams)
+        else:
+            edges = from_labels(self.words.lexicon, units, labels, self.masks, margins.labels)
+            describe_all(self.words, units, context, labels, edges)
+        return roughly_pruned(self.words, edges, units, margins.unigrams)
 
-        def attempt(room: int) -> Array | None:
-            edges = np.empty(room, EDGE)
-            if labels is None:
-                count = propose.from_lexicon(
-                    self.words, units, context, self.ngram.unigrams, masks, margins.unigrams,
-                    scores, np.empty(self.tag_count), edges,
-                )  # fmt: skip
-            else:
-                count = propose.from_labels(
-                    self.words, units, context, labels, masks, margins.labels, scores, flags, edges
-                )
-            return None if count == FULL else edges[:count]
+    def first_graph(self, units: Array, edges: Array, beam: float) -> Graph:
+        return search(units, edges, self.words.weights, beam, self.ngram)
 
-        edges = with_room(attempt, (len(units) + 32) * (16 if labels is None else 4))
-        return trimmed(edges, units, margins.unigrams)
-
-    def search(self, units: Array, edges: Array, beam: float, rescore: bool = False) -> Graph:
-        network, weights = (self.network, self.weights) if rescore else (None, self.words.weights)
-        positions = np.empty(len(units) + 1, POSITION)
-
-        def attempt(room: int) -> Graph | None:
-            graph = Graph(np.empty(room, NODE), np.empty(2 * room, ARC), edges)
-            memories = None if network is None else new_memories(network, room + 1)
-            count = search(graph, units, positions, weights, beam, self.ngram, network, memories)
-            if not count:
-                raise NoPathError(
-                    "the lattice has no complete path: no sequence of its edges covers the text"
-                )
-            return None if count == FULL else Graph(graph.nodes[:count], graph.arcs, edges)
-
-        return with_room(attempt, 3 * len(edges) + 16)
-
-    def final_graph(self, units: Array, edges: Array, margins: Margins) -> Graph:
-        """Search, and then let the RNNLM, if the system has one, rescore the close rivals."""
-        graph = self.search(units, edges, margins.beam)
-        if self.network is None:
-            return graph
+    def _close_rivals(self, graph: Graph, units: Array, margin: float) -> Array:
         paths.set_regrets(graph)
-        return self.search(
-            units, trimmed(edges, units, margins.rescoring), margins.rescoring + 1, rescore=True
-        )
+        return trimmed(graph.edges, units, margin)
 
-    def best(self, block: Block, masks: Array) -> Array:
-        graph = self.final_graph(
-            block.units, self.propose(block, masks, self.margins), self.margins
-        )
-        tokens = np.empty(len(block.units), paths.TOKEN)
-        return tokens[paths.best_path(graph, tokens) :]
+    def _rescore(self, units: Array, edges: Array, beam: float) -> Graph:
+        return search(units, edges, self.weights, beam, self.ngram, self.network)
+
+    def best(self, block: Block) -> Array:
+        units, margins = block.units, self.margins
+        graph = self.first_graph(units, self.propose(block, margins), margins.beam)
+        if self.network is not None:
+            rivals = self._close_rivals(graph, units, margins.rescoring)
+            graph = self._rescore(units, without_long_contests(rivals, units), margins.beam)
+        return paths.best_path(graph)
 
     def confidences(self, units: Array, edges: Array, tokens: Array) -> Array:
         """Return the marginal probability of each token among the paths of a wide lattice."""
-        graph = self.final_graph(units, trimmed(edges.copy(), units), WIDE)
-        found = self.edge_numbers(graph.edges, tokens)
+        graph = self.first_graph(units, edges.copy(), WIDE.beam)
+        if self.network is not None:
+            graph = self._rescore(
+                units, self._close_rivals(graph, units, WIDE.rescoring), WIDE.beam
+            )
+        found = paths.edge_numbers(graph.edges, tokens)
         return np.where(found < 0, 0, paths.marginals(graph)[found])
 
-    def edge_numbers(self, edges: Array, tokens: Array) -> Array:
-        """Find each token among the edges, or give -1."""
-
-        def keys(starts: Array, ends: Array, tags: Array) -> Array:
-            return (ends.astype(np.int64) << 42) + (starts.astype(np.int64) << 16) + tags
-
-        known, wanted = (
-            keys(edges["start"], edges["end"], edges["tag"]),
-            keys(tokens["first"], tokens["stop"], tokens["tag"]),
-        )
-        order = np.argsort(known)
-        found = order[np.searchsorted(known, wanted, sorter=order).clip(max=len(known) - 1)]
-        return np.where(known[found] == wanted, found, -1)
-
-    def decode(self, prepared: Prepared, masks: Array, confidence: bool = False) -> Array:
+    def decode(self, prepared: Prepared, confidence: bool = False) -> Array:
         """Return the best tokens of a whole text."""
 
         def decode_block(units: Array) -> Array:
             block = self.block(prepared, units)
-            tokens = self.best(block, masks)
+            tokens = self.best(block)
             if confidence:
-                tokens["confidence"] = self.confidences(
-                    units, self.propose(block, masks, WIDE), tokens
-                )
+                tokens["confidence"] = self.confidences(units, self.propose(block, WIDE), tokens)
             return tokens
 
         return in_blocks(prepared.units, decode_block)
-
-
-def trimmed(edges: Array, units: Array, margin: float = NO_LIMIT) -> Array:
-    return edges[trim(edges, units, margin, np.empty(len(units) + 1, np.bool_)) :]
 
 
 def in_blocks(units: Array, decode_block: Callable[[Array], Array]) -> Array:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from lmseg.constraints import tag_number
@@ -18,7 +18,7 @@ _COLUMNS = (  # the names that a header may give to each field of Entry
 )
 _YES = {FORCE, "yes", "y", "true", "x", "1"}
 _HEADER_LINES = 10  # a title may stand above the header
-_COMMENT = re.compile(r"^(#\s(?<!\t)|#$|##|//|sep=).*|\s#\s.*")
+_COMMENT = re.compile(r"^(# |#$|##|//|sep=).*|\s# .*")
 _COMMA = re.compile(r";|(?<!\d),|,(?!\d)")  # one between digits belongs to a number
 _SPACE = re.compile(r"\s")
 _HAS_SPACE = "has a space inside, so it can never match: a space always ends a word"
@@ -30,109 +30,101 @@ class Entry(NamedTuple):
     force: bool = False
 
 
+class _Row(NamedTuple):
+    number: int
+    line: str
+    fields: list[str]
+
+
+def checked_entry(word: str, tag: str | None, force: bool, tags: Sequence[str]) -> Entry:
+    """Return an entry with its tag as the model spells it."""
+    if _SPACE.search(word):
+        raise LmsegError(f"{word!r} {_HAS_SPACE}")
+    return Entry(word, tag if tag is None or tag in tags else tags[tag_number(tags, tag)], force)
+
+
+def _is_tag(text: str, tags: Sequence[str]) -> bool:
+    return text.lower() in map(str.lower, tags)
+
+
 def _fields(line: str) -> list[str]:
-    if '"' in line and line.count('"') > 1:
-        outside = re.sub('"[^"]*"', "", line)
-        fields = next(
-            csv.reader(
-                [line],
-                delimiter=next((mark for mark in "\t;," if mark in outside), " "),
-                skipinitialspace=True,
-            )
-        )
+    if line.count('"') > 1 and len(line) < csv.field_size_limit():
+        unquoted = re.sub('"[^"]*"', "", line)
+        delimiter = next((mark for mark in "\t;," if mark in unquoted), " ")
+        fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     elif "\t" in line:
         fields = line.split("\t")
     else:
-        fields = _COMMA.split(line) if "," in line or ";" in line else [line]
-        fields = fields if len(fields) > 1 else line.split()
+        fields = _COMMA.split(line) if _COMMA.search(line) else line.split()
     return [field.strip() for field in fields]
 
 
-def checked(entry: Entry, tags: Sequence[str]) -> Entry:
-    """Return the entry with its tag as the model spells it."""
-    if _SPACE.search(entry.word):
-        raise LmsegError(f"{entry.word!r} {_HAS_SPACE}")
-    return (
-        entry
-        if entry.tag is None
-        else Entry(entry.word, tags[tag_number(tags, entry.tag)], entry.force)
-    )
-
-
-def _entry(line: str, fields: list[str], tags: Sequence[str]) -> Entry:
-    word, *rest = filter(None, fields)
-    if not rest:
-        stem, _, tag = word.rpartition("/")
-        return checked(
-            Entry(stem, tag)
-            if stem and tag.lower() in map(str.lower, tags) and not stem.isascii()
-            else Entry(word),
-            tags,
-        )
-    marks = [mark for field in rest for mark in field.split() if mark.lower() != FORCE]
-    force = len(marks) < sum(len(field.split()) for field in rest)
-    spaced = fields == line.split() and "\t" not in line
+def _entry(row: _Row, tags: Sequence[str]) -> Entry:
+    """Read a word and then, in any order, a tag, `force`, and a count that is ignored."""
+    word, *rest = filter(None, row.fields)
+    if len(rest) == 1 and rest[0] in tags:
+        return checked_entry(word, rest[0], False, tags)
+    marks = [mark for field in rest for mark in field.split()]
+    force = FORCE in map(str.lower, marks)
+    marks = [mark for mark in marks if mark.lower() != FORCE]
+    spaced = "\t" not in row.line and row.fields == row.line.split()
     if len(marks) > 1 or not spaced:
-        marks = [mark for mark in marks if mark in tags or not mark.isdecimal()]  # a count
-    if spaced and marks and (len(marks) > 1 or not marks[0].isascii()):
-        raise LmsegError(f"{line!r} {_HAS_SPACE}")
+        marks = [mark for mark in marks if mark in tags or not mark.isdecimal()]
+    if not marks:
+        stem, _, tag = word.rpartition("/")
+        slashed = not stem.isascii() and _is_tag(tag, tags)
+        return checked_entry(stem if slashed else word, tag if slashed else None, force, tags)
+    if spaced and (len(marks) > 1 or not marks[0].isascii()):
+        raise LmsegError(f"{row.line!r} {_HAS_SPACE}")
     if len(marks) > 1:
-        raise LmsegError(f"expected a word, a tag and perhaps {FORCE!r}, but found {line!r}")
+        raise LmsegError(f"expected a word, a tag and perhaps {FORCE!r}, but found {row.line!r}")
     try:
-        return checked(Entry(word, marks[0] if marks else None, force), tags)
+        return checked_entry(word, marks[0], force, tags)
     except LmsegError as error:
-        raise LmsegError(
-            f"{error}. If {line!r} is one entry, it {_HAS_SPACE}" if spaced else error
-        ) from None
+        hint = f". If {row.line!r} is one entry, it {_HAS_SPACE}"
+        raise LmsegError(f"{error}{hint * spaced}") from None
 
 
-def _header(fields: list[str], tags: Sequence[str]) -> list[int | None] | None:
-    """Return the column of each field of Entry, if this row names them."""
-    names = [field.lower() for field in fields]
-    columns = [
-        next((at for at, name in enumerate(names) if name in known), None) for known in _COLUMNS
-    ]
-    is_entry = any(name in map(str.lower, tags) for name in names)
-    return None if columns[0] is None or is_entry else columns
-
-
-def _in_columns(fields: list[str], columns: list[int | None], tags: Sequence[str]) -> Entry:
-    word, tag, force = (fields[at] if at is not None and at < len(fields) else "" for at in columns)
+def _entry_by_columns(row: _Row, columns: list[int | None], tags: Sequence[str]) -> Entry:
+    cells = dict(enumerate(row.fields))
+    word, tag, force = ("" if at is None else cells.get(at, "") for at in columns)
     if not word:
         raise LmsegError("the word is missing")
-    return checked(Entry(word, tag or None, force.lower() in _YES), tags)
+    return checked_entry(word, tag or None, force.lower() in _YES, tags)
 
 
-def parse_entries(lines: Iterable[str], tags: Sequence[str], name: str) -> list[Entry]:
-    rows = [
-        (number, _COMMENT.sub("", line) if "#" in line or "/" in line or "=" in line else line)
-        for number, line in enumerate((line.strip("\ufeff ") for line in lines), 1)
-    ]
-    rows = [
-        (number, line) for number, line in rows if line.strip(',; \t"\u200b') or line.strip() == '"'
-    ]
-    columns, width = None, 0
-    for at, (_, line) in enumerate(rows[:_HEADER_LINES]):
-        fields = _fields(line)
-        if (at == 0 or len(fields) > 1) and (columns := _header(fields, tags)):
-            rows, width = rows[at + 1 :], len(fields)
-            break
-    # A header in the usual order adds nothing: each line then explains itself.
-    by_position = columns is not None and (columns[0] != 0 or width > 1 + (columns[1] is not None))
-    entries = []
-    for number, line in rows:
-        try:
-            fields = _fields(line)
-            entries.append(
-                _in_columns(fields, columns, tags)
-                if columns and by_position and len(fields) > 1
-                else _entry(line, fields, tags)
-            )
-        except (LmsegError, csv.Error) as error:
-            if not (line.startswith("#") and " " in line and "\t" not in line):  # as in "#my names"
-                raise LmsegError(f"{name}:{number}: {error}") from None
-    return entries
+def _without_header(rows: list[_Row], tags: Sequence[str]) -> tuple[list[_Row], list[int | None]]:
+    """Also return the column of each field of Entry, if a header is needed to tell them apart."""
+    for at, row in enumerate(rows[:_HEADER_LINES]):
+        names = [field.lower().removeprefix("#") for field in row.fields]
+        columns = [
+            next((n for n, name in enumerate(names) if name in known), None) for known in _COLUMNS
+        ]
+        has_word, has_tag = columns[0] is not None, columns[1] is not None
+        named = (has_word and has_tag) or (columns[0] == at == 0 and row.fields[0][0] != "#")
+        if named and not any(_is_tag(name, tags) for name in names):
+            usual = columns[0] == 0 and len(names) == 1 + has_tag
+            return rows[at + 1 :], [] if usual else columns
+    return rows, []
 
 
 def read_entries(path: PathLike, tags: Sequence[str], encoding: str | None = None) -> list[Entry]:
-    return parse_entries(read_lines(path, encoding), tags, display_name(path))
+    rows = []
+    for number, typed in enumerate(read_lines(path, encoding), 1):
+        line = typed.strip("\ufeff ")
+        line = _COMMENT.sub("", line) if "#" in line or line.startswith(("//", "sep=")) else line
+        if any(fields := _fields(line)):
+            rows.append(_Row(number, line, fields))
+    rows, columns = _without_header(rows, tags)
+    entries = []
+    for row in rows:
+        try:
+            in_columns = columns and len(row.fields) > 1
+            entries.append(
+                _entry_by_columns(row, columns, tags) if in_columns else _entry(row, tags)
+            )
+        except LmsegError as error:
+            is_comment = row.line[0] == "#" and " " in row.line and "\t" not in row.line
+            if not is_comment:  # such as "#my names"
+                raise LmsegError(f"{display_name(path)}:{row.number}: {error}") from None
+    return entries

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lmseg.compiled import Array
-from lmseg.model import Model
+from lmseg.model import Crf, Hmm, Model
 from lmseg.scorers import bilstm, window
 from lmseg.scorers.vocabulary import Context
 from lmseg.systems import SYSTEMS
@@ -30,9 +30,9 @@ def labeller_of(model: Model, system: str) -> Labeller | None:
         case "crf":
             from lmseg.baselines.crf import CrfLabeller
 
-            return CrfLabeller(model.crf, len(model.tags))
+            return CrfLabeller(model.part("crf", Crf), len(model.tags))
         case "hmm":
             from lmseg.baselines.maxmatch import MaxmatchLabeller
 
-            return MaxmatchLabeller(model.hmm, model.lexicon)
+            return MaxmatchLabeller(model.part("hmm", Hmm), model.lexicon)
     return None

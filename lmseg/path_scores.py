@@ -42,3 +42,16 @@ def path_features(decoder: Decoder, units: Array, edges: Array, paths: Array) ->
     if decoder.network is not None:
         features[:, RNNLM] = rnnlm.score_rows(decoder.network, tokens).sum(axis=1)
     return features
+
+
+def scorer_shares(decoder: Decoder, features: Array) -> list[dict[str, float]]:
+    """Return what each of the system's scorers adds to each path's score."""
+    weighted, system = features * decoder.weights, decoder.system
+    columns = {"trigram": weighted[:, NGRAM], "spelling": weighted[:, SPELLING]}
+    if system.labeller:
+        columns[system.labeller] = weighted[:, CONTEXT]
+    if system.rnnlm:
+        columns["rnnlm"] = weighted[:, RNNLM]
+    columns["word_bonus"] = weighted[:, FIRST_BONUS:].sum(axis=1)
+    rows = np.transpose(list(columns.values())).tolist()
+    return [dict(zip(columns, row, strict=True)) for row in rows]

@@ -27,7 +27,7 @@ def train_hmm(corpus: Encoded, lexicon: Lexicon) -> Hmm:
         1,
     )
     slots = find_slots(lexicon, corpus.keys, corpus.tags)[1]
-    return Hmm(transitions, np.bincount(slots, minlength=len(lexicon.keys)).astype(np.int32))
+    return Hmm(transitions, np.bincount(slots, minlength=len(lexicon.table)).astype(np.int32))
 
 
 @kernel
@@ -38,7 +38,7 @@ def _longest_matches(lexicon: Lexicon, units: Array, ends: Array, slots: Array) 
         ends[count], slots[count] = 0, _UNKNOWN
         for end in range(start + 1, len(units) + 1):
             if boundary_at(units, end) != NEVER:
-                slot = find(lexicon.keys, word_key(units, start, end))
+                slot = find(lexicon.table, word_key(units, start, end))
                 if is_word(lexicon, slot):
                     ends[count], slots[count] = end, slot
                 elif not ends[count]:
@@ -72,7 +72,7 @@ class MaxmatchLabeller:
             DictionaryProbDist(dict(enumerate((row + 0.1).tolist())), normalize=True)
             for row in hmm.transitions
         ]
-        opens_word = np.append(True, lexicon.keys[1:] != lexicon.keys[:-1])
+        opens_word = np.append(True, np.diff(lexicon.table["key"]) != 0)
         first_slots = np.maximum.accumulate(np.where(opens_word, np.arange(len(opens_word)), 0))
         self._emissions = [
             _Emissions(
@@ -84,7 +84,9 @@ class MaxmatchLabeller:
                     )
                 )
             )
-            for slots in ((lexicon.tags == tag) & occupied(lexicon.keys) for tag in self._tags)
+            for slots in (
+                (lexicon.table["tag"] == tag) & occupied(lexicon.table) for tag in self._tags
+            )
         ]
 
     def __call__(self, _: Prepared, units: Array, __: Context) -> Array:

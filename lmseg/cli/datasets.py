@@ -31,7 +31,7 @@ def _with_analysis(
         notes = {
             f"field_{key}" if key in ("text", "sent_id") else key: value
             for key, value in record.fields.items()
-            if value is not record.text
+            if key != record.name
         }
         # A text with no words has no sentence to carry its fields, so it is left out.
         return "".join(format.annotate(sentence, notes) for sentence in written)

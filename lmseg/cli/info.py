@@ -15,7 +15,8 @@ def info(model: str | None) -> None:
     Example:
       lmseg info -m my.lmseg
     """
-    from lmseg.model import FORMAT_VERSION, Model
+    from lmseg.model import Model
+    from lmseg.model_file import FORMAT_VERSION
 
     read = Model.read(model)
     facts = {"model": model or "bundled", "format": FORMAT_VERSION, **read.about}

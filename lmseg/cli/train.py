@@ -40,7 +40,7 @@ from lmseg.systems import SYSTEMS, USUAL_SYSTEMS
 )
 @common.seed_option
 @click.option(
-    "--order", type=click.IntRange(2, 6), default=3, show_default=True, help="Of the n-gram model."
+    "--order", type=click.IntRange(2, 4), default=3, show_default=True, help="Of the n-gram model."
 )
 @click.option(
     "--cell",

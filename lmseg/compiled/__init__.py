@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -67,9 +68,8 @@ def announce_compiling(first: Callable[..., Any]) -> None:
 
 
 def inline(function: Function) -> Function:
-    """Compile a helper into the kernels that call it. Python cannot call it."""
-    options = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(**options)(function))
+    """Compile a helper into the kernels that call it."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def record(**fields: Any) -> np.dtype[Any]:

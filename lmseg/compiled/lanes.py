@@ -80,6 +80,24 @@ def store(_: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, row: Any, offset: Any) -> Any:
+    """Start fetching the memory that lies `offset` bytes past the start of array[row]."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0])
+        at, more = (
+            context.cast(builder, arguments[n], signature.args[n], types.intp) for n in (1, 2)
+        )
+        distance = builder.add(builder.mul(at, builder.extract_value(data.strides, 0)), more)
+        address = cgutils.pointer_add(builder, data.data, distance, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, soon, data
+
+    return types.void(array, row, offset), generate
+
+
+@intrinsic
 def spread(_: Any, number: Any) -> Any:
     """Put one number in every lane."""
 

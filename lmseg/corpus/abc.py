@@ -9,7 +9,7 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from lmseg.corpus.encoded import encode
+from lmseg.corpus.encoded import encode, fingerprints
 from lmseg.corpus.sentence import Sentence
 from lmseg.errors import LmsegError
 
@@ -28,7 +28,7 @@ class _Pool:
         self.words: list[list[int]] = [[] for _ in sentences]
         for number, key in zip(corpus.sentences.tolist(), corpus.keys.tolist(), strict=True):
             self.words[number].append(key)
-        self.fingerprints = corpus.fingerprints().tolist()
+        self.fingerprints = fingerprints(sentences).tolist()
         self.distinct = list(
             {fingerprint: at for at, fingerprint in enumerate(self.fingerprints)}.values()
         )

@@ -67,20 +67,12 @@ class Encoded:
 
     def word_tokens(self, lexicon: Lexicon) -> Array:
         slots = find_slots(lexicon, self.keys, self.tags)[1]
-        return np.where(slots < 0, lexicon.class_tokens[self.tags], lexicon.tokens[slots])
+        return np.where(slots < 0, lexicon.class_tokens[self.tags], lexicon.table["token"][slots])
 
     def language_model_tokens(self, lexicon: Lexicon) -> Array:
         """Return each word's token, with SENTENCE_END after each sentence."""
         ends = np.append(np.flatnonzero(self.opens_sentence)[1:], len(self.tags))
         return np.insert(self.word_tokens(lexicon), ends, SENTENCE_END)
-
-    def fingerprints(self) -> Array:
-        """Hash each given sentence's normalised text, however it was cut into words."""
-        lines = self.norm.replace(" ", "").split("\n")[:-1]
-        digests = (
-            hashlib.blake2b(line.encode(errors="replace"), digest_size=8).digest() for line in lines
-        )
-        return np.frombuffer(b"".join(digests), np.uint64)
 
 
 def encode(sentences: Sequence[Sentence], tags: Sequence[str]) -> Encoded:
@@ -113,3 +105,11 @@ def encode(sentences: Sequence[Sentence], tags: Sequence[str]) -> Encoded:
         numbers,
         holders[numbers],
     )
+
+
+def fingerprints(sentences: Sequence[Sentence]) -> Array:
+    """Hash each sentence's normalised text, however it was cut into words."""
+    norm = to_text(prepare_lines(" ".join(sentence.words) for sentence in sentences)[0])
+    lines = norm.replace(" ", "").encode(errors="replace").split(b"\n")[:-1]
+    digests = (hashlib.blake2b(line, digest_size=8).digest() for line in lines)
+    return np.frombuffer(b"".join(digests), np.uint64)

@@ -14,7 +14,7 @@ from lmseg.errors import LmsegError
 from lmseg.files import PathLike, write_whole
 from lmseg.model import Model
 from lmseg.scorers import ngram, rnnlm
-from lmseg.scorers.ngram import SENTENCE_END, SPECIAL_TOKENS, UNKNOWN, Ngram
+from lmseg.scorers.ngram import SENTENCE_END, SPECIAL_TOKENS, UNKNOWN, Ngram, last_tokens
 
 _LN_10 = float(np.log(10))
 
@@ -30,38 +30,32 @@ def token_names(model: Model) -> list[str]:
     return [*SPECIAL_TOKENS, *words, *classes]
 
 
+def _words(gram: int, bits: int, names: Sequence[str]) -> str:
+    last = names[last_tokens(gram, 1, bits) - 1]
+    return f"{_words(gram >> bits, bits, names)} {last}" if gram >> bits else last
+
+
 def arpa_lines(model: Ngram, names: Sequence[str]) -> Iterator[str]:
-    slots = np.flatnonzero(occupied(model.keys))
-    keys = original_keys(model.keys)[slots].astype(np.int64)
-    slots, keys = slots[np.argsort(keys)], np.sort(keys)  # by state, and so by order
-    backoffs = (model.backoffs / _LN_10).tolist()
-    histories: dict[int, tuple[str, ...]] = {token + 1: (name,) for token, name in enumerate(names)}
-    sections: list[list[str]] = [[] for _ in range(model.order)]
-    sections[0] = [
-        f"{model.unigrams[token] / _LN_10:.7g}\t{name}\t{backoffs[token + 1]:.7g}\n"
-        for token, name in enumerate(names)
-    ]
-    for key, log_prob, state in zip(
-        keys.tolist(),
-        (model.log_probs[slots] / _LN_10).tolist(),
-        model.next_states[slots].tolist(),
-        strict=True,
-    ):
-        words = (*histories[key >> 32], names[key & 0xFFFFFFFF])
-        backoff = ""
-        if len(words) < model.order:
-            histories[state], backoff = words, f"\t{backoffs[state]:.7g}"
-        sections[len(words) - 1].append(f"{log_prob:.7g}\t{' '.join(words)}{backoff}\n")
+    seen = model.table[occupied(model.table)]
+    grams = np.append(np.arange(1, len(names) + 1), original_keys(seen).astype(np.int64))
+    log_probs, backoffs = (
+        np.append(model.unigrams[field], seen[field]) / _LN_10 for field in ("log_prob", "backoff")
+    )
+    orders = sum(grams >> length * model.bits > 0 for length in range(model.order))
     yield "\\data\\\n"
-    yield from (f"ngram {order}={len(lines)}\n" for order, lines in enumerate(sections, 1))
-    for order, lines in enumerate(sections, 1):
-        yield from (f"\n\\{order}-grams:\n", *lines)
+    for order, count in enumerate(np.bincount(orders, minlength=model.order + 1)[1:], 1):
+        yield f"ngram {order}={count}\n"
+    for order in range(1, model.order + 1):
+        yield f"\n\\{order}-grams:\n"
+        for at in np.flatnonzero(orders == order).tolist():
+            backoff = f"\t{backoffs[at]:.7g}" if order < model.order else ""
+            yield f"{log_probs[at]:.7g}\t{_words(int(grams[at]), model.bits, names)}{backoff}\n"
     yield "\n\\end\\\n"
 
 
 def export_arpa(model: Model, path: PathLike) -> None:
     with write_whole(path) as stream:
-        stream.write("".join(arpa_lines(model.ngram(), token_names(model))).encode())
+        stream.write("".join(arpa_lines(model.kn, token_names(model))).encode())
 
 
 def tokens_of(model: Model, sentences: Sequence[Sentence]) -> Array:
@@ -93,7 +87,7 @@ def kenlm_differences(model: Model, tokens: Array) -> Array:
     with tempfile.TemporaryDirectory() as folder:
         export_arpa(model, f"{folder}/model.arpa")
         theirs = kenlm.Model(f"{folder}/model.arpa", config)
-    names, ours = token_names(model), ngram.score_tokens(model.ngram(), tokens) / _LN_10
+    names, ours = token_names(model), ngram.score_tokens(model.kn, tokens) / _LN_10
     return np.array(
         [
             abs(
@@ -114,7 +108,7 @@ def kenlm_differences(model: Model, tokens: Array) -> Array:
 
 def perplexities(model: Model, tokens: Array) -> dict[str, float]:
     """Per token, sentence ends included. The mix is linear, in the ratio of the tuned weights."""
-    log_probs = {"trigram": ngram.score_tokens(model.ngram(), tokens)}
+    log_probs = {"trigram": ngram.score_tokens(model.kn, tokens)}
     if model.has("rnnlm"):
         log_probs["rnnlm"] = np.concatenate(
             [rnnlm.score_rows(model.rnnlm, row[None])[0] for row in _by_sentence(tokens, tokens)]

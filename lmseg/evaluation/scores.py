@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lmseg.compiled import Array
-from lmseg.corpus.encoded import encode
+from lmseg.corpus.encoded import encode, fingerprints
 from lmseg.corpus.sentence import NO_TAG, Sentence, visible
 from lmseg.errors import LmsegError
 from lmseg.evaluation.alignment import Words
@@ -61,9 +61,7 @@ def known_words(model: Model, sentences: Sequence[Sentence]) -> Array:
 
 
 def seen_in_training(model: Model, sentences: Sequence[Sentence]) -> int:
-    return int(
-        np.isin(encode(sentences, model.tags).fingerprints(), model.arrays["seen.sentences"]).sum()
-    )
+    return int(np.isin(fingerprints(sentences), model.arrays["seen.sentences"]).sum())
 
 
 def _syllable_accuracy(

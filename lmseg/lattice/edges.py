@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lmseg.compiled import Array, inline, kernel, record
-from lmseg.compiled.tables import find
+from lmseg.compiled.tables import MISSING, expect, find
 from lmseg.lattice.lexicon import Lexicon, is_word, slot_with_tag, word_key
 from lmseg.scorers.labels import label_of, place_of
 from lmseg.scorers.spelling import Spelling, spell
-from lmseg.scorers.vocabulary import Context
-from lmseg.text.units import closes_sentence
+from lmseg.scorers.vocabulary import AHEAD, Context
 
 # How new a word and its tag are to the model.
 KNOWN, SEEN_ONCE, NEW_TAG, NEW_WORD = range(4)
@@ -28,6 +27,7 @@ EDGE = record(
     regret=np.float32,  # how far the best path through it falls short of the best of all
 )
 TO_SENTENCE_END = 127  # the lead of an edge after which its sentence holds no choice
+WORST = np.float32(-1e30)
 
 
 class Weights(NamedTuple):
@@ -49,36 +49,38 @@ class WordModel(NamedTuple):
 
     lexicon: Lexicon
     spelling: Spelling
+    unigrams: Array
     weights: Weights
 
 
 @inline
 def describe(edge: Any, words: WordModel, context: Context, first_slot: int) -> None:
     """Complete an edge from its span, tag and context score, and its word's first lexicon slot."""
-    lexicon, weights = words.lexicon, words.weights
+    lexicon, weights, class_token = (
+        words.lexicon,
+        words.weights,
+        words.lexicon.class_tokens[edge.tag],
+    )
     slot = slot_with_tag(lexicon, first_slot, edge.tag)
-    edge.token = lexicon.tokens[slot] if slot >= 0 else lexicon.class_tokens[edge.tag]
-    if slot < 0:
-        retagged = is_word(lexicon, first_slot)
-        edge.novelty, bonus = (
-            (NEW_TAG, weights.new_tag) if retagged else (NEW_WORD, weights.new_word)
-        )
-        edge.spelling = spell(words.spelling, context, edge.start, edge.end, edge.tag)
-    elif edge.token == lexicon.class_tokens[edge.tag]:
+    edge.token = class_token if slot == MISSING else lexicon.table[slot].token
+    if edge.token != class_token:
+        edge.novelty, edge.spelling, bonus = KNOWN, 0, weights.known
+    elif slot != MISSING:
         edge.novelty, bonus = SEEN_ONCE, weights.seen_once
         edge.spelling = words.spelling.once_seen[edge.tag]
     else:
-        edge.novelty, bonus, edge.spelling = KNOWN, weights.known, 0
+        retagged = is_word(lexicon, first_slot)
+        edge.novelty = NEW_TAG if retagged else NEW_WORD
+        edge.spelling = spell(words.spelling, context, edge.start, edge.end, edge.tag)
+        bonus = weights.new_tag if retagged else weights.new_word
     edge.score = weights.spelling * edge.spelling + weights.context * edge.context + bonus
     edge.regret = 0
 
 
 @inline
-def suits_kind(edge: Any, words: WordModel, units: Array) -> bool:
-    """A number, foreign word or sign that is new gets a tag that the corpus gives to its kind."""
-    unit = units[edge.start]
-    exempt = edge.novelty < NEW_TAG or edge.end > edge.start + 1 or unit.tag_set != 0
-    return exempt or words.spelling.kind_tags[unit.kind, edge.tag]
+def rough_score(edge: Any, words: WordModel) -> float:
+    """An edge's score with unigrams for the language models."""
+    return edge.score + words.weights.ngram * words.unigrams[edge.token].log_prob
 
 
 @kernel
@@ -86,38 +88,12 @@ def describe_all(
     words: WordModel, units: Array, context: Context, labels: Array, edges: Array
 ) -> None:
     """Complete edges that were given by span and tag."""
-    for edge in edges:
-        edge.context = 0
+    table = words.lexicon.table
+    for number, edge in enumerate(edges):
+        later = edges[min(number + AHEAD, len(edges) - 1)]
+        expect(table, word_key(units, later.start, later.end))
+        score = 0.0
         for at in range(edge.start, edge.end):
-            edge.context += labels[at, label_of(edge.tag, place_of(at, edge.start, edge.end))]
-        describe(
-            edge, words, context, find(words.lexicon.keys, word_key(units, edge.start, edge.end))
-        )
-
-
-@kernel
-def trim(edges: Array, units: Array, margin: float, leads_on: Array) -> int:
-    """Drop dead ends and edges whose regret is over `margin`, and set each edge's lead.
-
-    The edges that are left move to the end of the array. Return where they start.
-    """
-    leads_on[:] = False
-    leads_on[len(units)] = True
-    first = len(edges)
-    for at in range(len(edges) - 1, -1, -1):
-        if leads_on[edges[at].end] and edges[at].regret <= margin:
-            leads_on[edges[at].start] = True
-            first -= 1
-            edges[first] = edges[at]
-    lead, later_start = 0, len(units)
-    for at in range(len(edges) - 1, first - 1, -1):
-        edge = edges[at]
-        alone = later_start >= edge.end and (at == first or edges[at - 1].end <= edge.start)
-        if not alone:
-            lead = 0
-        elif closes_sentence(units, edge.end) or lead == TO_SENTENCE_END:
-            lead = TO_SENTENCE_END
-        else:
-            lead = min(lead + 1, TO_SENTENCE_END - 1)
-        edge.lead, later_start = lead, min(later_start, edge.start)
-    return first
+            score += labels[at, label_of(edge.tag, place_of(at, edge.start, edge.end))]
+        edge.context = score
+        describe(edge, words, context, find(table, word_key(units, edge.start, edge.end)))

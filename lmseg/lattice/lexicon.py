@@ -8,16 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from lmseg.compiled import Array, inline, kernel
-from lmseg.compiled.tables import NO_KEY, build_table, by_slot, extend_key, find
+from lmseg.compiled.tables import MISSING, NO_KEY, build_table, extend_key, find
 
-ONLY_AN_ENDING = -1
+ONLY_AN_ENDING = -1  # in every field of such an entry
 
 
 class Lexicon(NamedTuple):
-    keys: Array  # a word has a slot for each of its tags
-    tags: Array  # by slot
-    tokens: Array  # by slot: what the language models call it
-    class_tokens: Array  # by tag: what they call a word that they have not seen twice
+    table: Array  # a slot for each `tag` of a word, with the language models' `token` for the two
+    class_tokens: Array  # by tag: the token of any word that was not seen twice
     longest: int  # word, in units
 
 
@@ -31,18 +29,18 @@ def word_key(units: Array, start: int, end: int) -> np.uint64:
 
 @inline
 def is_word(lexicon: Lexicon, slot: int) -> bool:
-    return slot >= 0 and lexicon.tags[slot] != ONLY_AN_ENDING
+    return slot != MISSING and lexicon.table[slot].tag != ONLY_AN_ENDING
 
 
 @inline
 def slot_with_tag(lexicon: Lexicon, first: int, tag: int) -> int:
-    """Among the slots of the word whose first is `first`, find that of `tag`, or return -1."""
+    """Among the slots of the word whose first is `first`, find that of `tag`."""
     slot = first
-    while slot >= 0 and lexicon.keys[slot] == lexicon.keys[first]:
-        if lexicon.tags[slot] == tag:
+    while slot != MISSING and lexicon.table[slot].key == lexicon.table[first].key:
+        if lexicon.table[slot].tag == tag:
             return slot
         slot += 1
-    return -1
+    return MISSING
 
 
 @kernel
@@ -54,30 +52,30 @@ def _ending_keys(units: Array, bounds: Array, keys: Array) -> None:
 
 
 def ending_keys(units: Array, bounds: Array) -> Array:
-    """Return the key of each word's ending from each unit on. At `bounds` that is the word's key."""
+    """Return the key of each word's ending from each unit on. At `bounds` that is the word's."""
     keys = np.empty(len(units), np.uint64)
     _ending_keys(units, bounds.astype(np.int64), keys)
     return keys
 
 
-def word_table(words: Array, endings: Array, values: Array) -> tuple[Array, Array, Array]:
-    """Return a table of word keys and their endings, its values by slot, and each word's slot."""
+def word_table(words: Array, endings: Array, **values: Array) -> Array:
+    """Return a table of words with their values, and of the words' endings."""
     only_endings = np.setdiff1d(endings, words)
-    table, slots = build_table(np.concatenate([words, only_endings]), load=0.4)
-    marked = np.concatenate([values, np.full(len(only_endings), ONLY_AN_ENDING)]).astype(np.int16)
-    return table, by_slot(table, slots, marked), slots[: len(words)]
+    filler = np.full(len(only_endings), ONLY_AN_ENDING)
+    columns = {name: np.append(column, filler).astype(np.int32) for name, column in values.items()}
+    return build_table(np.concatenate([words, only_endings]), 0.5, **columns)
 
 
 @kernel
 def _find_slots(lexicon: Lexicon, keys: Array, tags: Array, firsts: Array, exact: Array) -> None:
     for word, tag in enumerate(tags):
-        first = find(lexicon.keys, keys[word])
-        firsts[word] = first if is_word(lexicon, first) else -1
+        first = find(lexicon.table, keys[word])
+        firsts[word] = first if is_word(lexicon, first) else MISSING
         exact[word] = slot_with_tag(lexicon, firsts[word], tag)
 
 
 def find_slots(lexicon: Lexicon, keys: Array, tags: Array) -> tuple[Array, Array]:
-    """Return each word's first slot, and its slot with the given tag. Either may be -1."""
+    """Return each word's first slot, and its slot with the given tag. Either may be MISSING."""
     firsts, exact = np.empty((2, len(keys)), np.int64)
     _find_slots(lexicon, keys, tags.astype(np.int32), firsts, exact)
     return firsts, exact

@@ -1,7 +1,5 @@
 """Find a user dictionary's entries in a text, and pin each onto its units as one word."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from lmseg.compiled import Array, inline, kernel, record
@@ -14,13 +12,6 @@ _SIGHTING = record(
     slot=np.int32,
     spanned=np.int32,  # the length of the longest known word that runs across this position
 )
-
-
-class Entries(NamedTuple):
-    keys: Array  # of the entries and their endings, as in a Lexicon
-    tag_sets: Array  # by slot
-    forced: Array  # by slot
-    longest_known: int  # the model's longest word, in units
 
 
 @inline
@@ -38,7 +29,7 @@ def _note_known_words(lexicon: Lexicon, units: Array, end: int, sightings: Array
     while boundary_at(units, start) != ALWAYS:
         start -= 1
         key = extend_key(key, units[start].key)
-        slot = find(lexicon.keys, key)
+        slot = find(lexicon.table, key)
         if slot < 0:
             return
         if is_word(lexicon, slot) and boundary_at(units, start) != NEVER:
@@ -47,7 +38,7 @@ def _note_known_words(lexicon: Lexicon, units: Array, end: int, sightings: Array
 
 
 @kernel
-def _pin(entries: Entries, lexicon: Lexicon, units: Array, sightings: Array) -> None:
+def _pin(entries: Array, lexicon: Lexicon, units: Array, sightings: Array) -> None:
     noted = 0
     for end in range(1, len(units) + 1):
         key, start = NO_KEY, end
@@ -56,21 +47,21 @@ def _pin(entries: Entries, lexicon: Lexicon, units: Array, sightings: Array) -> 
         ):
             start -= 1
             key = extend_key(key, units[start].key)
-            slot = find(entries.keys, key)
+            slot = find(entries, key)
             if slot < 0:
                 break
-            if entries.tag_sets[slot] == ONLY_AN_ENDING or boundary_at(units, start) == NEVER:
+            if entries[slot].tag_set == ONLY_AN_ENDING or boundary_at(units, start) == NEVER:
                 continue
             # Known words are looked for only around a match, and only once.
-            noted = max(noted, end - entries.longest_known - (end - start))
-            while noted < min(end + entries.longest_known, len(units)) and (
+            noted = max(noted, end - lexicon.longest - (end - start))
+            while noted < min(end + lexicon.longest, len(units)) and (
                 noted < end or boundary_at(units, noted) != ALWAYS
             ):
                 noted += 1
                 if boundary_at(units, noted) != NEVER:
                     _note_known_words(lexicon, units, noted, sightings)
             if (
-                entries.forced[slot]
+                entries[slot].forced
                 or max(sightings[start].spanned, sightings[end].spanned) <= end - start
             ):
                 sightings[start].end, sightings[start].slot = end, slot
@@ -82,12 +73,12 @@ def _pin(entries: Entries, lexicon: Lexicon, units: Array, sightings: Array) -> 
             units[at].boundary = ALWAYS if at == start else NEVER
             units[at].opens_sentence &= at == start
             if not units[at].tag_set:
-                units[at].tag_set = entries.tag_sets[sightings[start].slot]
+                units[at].tag_set = entries[sightings[start].slot].tag_set
         if 0 < end < len(units):
             units[end].boundary = ALWAYS
         start = max(end, start + 1)
 
 
-def pin_entries(entries: Entries, lexicon: Lexicon, units: Array) -> None:
+def pin_entries(entries: Array, lexicon: Lexicon, units: Array) -> None:
     """The leftmost and then longest entry wins, unless it would cut a longer known word."""
     _pin(entries, lexicon, units, np.zeros(len(units) + 1, _SIGHTING))

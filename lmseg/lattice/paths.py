@@ -9,10 +9,11 @@ TOKEN = record(first=np.int32, stop=np.int32, tag=np.int32, confidence=np.float3
 
 _ENTRY = record(score=np.float64, arc=np.int32, source_rank=np.int32)
 _IMPOSSIBLE = -1e30
+_A_TIE = 1e-6  # the least loss, so that one path alone has no regret
 
 
 @kernel
-def best_path(graph: Graph, tokens: Array) -> int:
+def _best_path(graph: Graph, tokens: Array) -> int:
     """Write the best path at the end of `tokens`, and return where it starts."""
     first, node = len(tokens), len(graph.nodes) - 1
     while node:
@@ -28,6 +29,37 @@ def best_path(graph: Graph, tokens: Array) -> int:
     return first
 
 
+def best_path(graph: Graph) -> Array:
+    tokens = np.empty(len(graph.edges), TOKEN)
+    return tokens[_best_path(graph, tokens) :]
+
+
+def as_tokens(edges: Array) -> Array:
+    tokens = np.zeros(len(edges), TOKEN)
+    tokens["first"], tokens["stop"], tokens["tag"] = edges["start"], edges["end"], edges["tag"]
+    return tokens
+
+
+@kernel
+def _find_edges(edges: Array, tokens: Array, numbers: Array) -> None:
+    first = 0
+    for at, token in enumerate(tokens):
+        while first < len(edges) and edges[first].end < token.stop:
+            first += 1
+        numbers[at], number = NONE, first
+        while number < len(edges) and edges[number].end == token.stop:
+            if edges[number].start == token.first and edges[number].tag == token.tag:
+                numbers[at] = number
+            number += 1
+
+
+def edge_numbers(edges: Array, tokens: Array) -> Array:
+    """Find tokens, in order of their ends, among the edges. One that is not there gets NONE."""
+    numbers = np.empty(len(tokens), np.int32)
+    _find_edges(edges, tokens, numbers)
+    return numbers
+
+
 @kernel
 def _set_regrets(graph: Graph, regrets: Array) -> None:
     nodes, arcs, edges = graph
@@ -39,11 +71,8 @@ def _set_regrets(graph: Graph, regrets: Array) -> None:
         at = nodes[target].last_arc
         while at != NONE:
             arc = arcs[at]
-            loss = (
-                0.0
-                if at == nodes[target].best_arc
-                else nodes[target].score - nodes[arc.source].score - arc.score
-            )
+            loss = nodes[target].score - nodes[arc.source].score - arc.score
+            loss = 0.0 if at == nodes[target].best_arc else max(loss, _A_TIE)
             regrets[arc.source] = min(regrets[arc.source], regrets[target] + loss)
             edges[arc.edge].regret = min(edges[arc.edge].regret, regrets[target] + loss)
             at = arc.sibling

@@ -8,34 +8,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmseg.compiled import FULL, Array, inline, kernel, record
-from lmseg.lattice.edges import TO_SENTENCE_END, Weights
-from lmseg.scorers import rnnlm
-from lmseg.scorers.ngram import (
-    NO_HISTORY,
-    SENTENCE_END,
-    SENTENCE_START,
-    START_STATE,
-    Ngram,
-    advance,
-)
+from lmseg.compiled import FULL, Array, inline, kernel, record, with_room
+from lmseg.compiled.tables import expect
+from lmseg.errors import NoPathError
+from lmseg.lattice.edges import TO_SENTENCE_END, WORST, Weights
+from lmseg.scorers import ngram, rnnlm
+from lmseg.scorers.ngram import NO_HISTORY, SENTENCE_END, SENTENCE_START, START_STATE, Ngram
 from lmseg.scorers.rnnlm import Rnnlm
 from lmseg.text.units import closes_sentence
 
 NONE = -1
-_WORST = np.float32(-1e30)
-_TOKEN_BITS = np.uint64(22)  # so `history` holds the last three tokens
+_RNNLM_HISTORY = 3  # paths that agree on this many tokens share the memory of their best
 
 NODE = record(
-    history=np.uint64,  # the RNNLM's paths merge only if this is equal, and keep the best's memory
+    state=np.int64,  # of the n-gram model
+    history=np.int64,  # the latest tokens, if the RNNLM takes part
     score=np.float32,  # of the best path to here from the start of the sentence
-    state=np.int32,  # of the n-gram model
     best_arc=np.int32,
     last_arc=np.int32,
     memory=np.int32,  # its row of the RNNLM's states, once that is needed
 )
 ARC = record(source=np.int32, edge=np.int32, score=np.float32, sibling=np.int32)
-POSITION = record(first_node=np.int32, node_end=np.int32, best=np.float32)
+_POSITION = record(first=np.int32, stop=np.int32, best=np.float32, likely=np.int32)
 
 
 class Graph(NamedTuple):
@@ -44,32 +38,47 @@ class Graph(NamedTuple):
     edges: Array
 
 
-@inline
-def _open_node(node: Any, state: int, history: np.uint64) -> None:
-    node.state, node.history, node.score = state, history, _WORST
-    node.best_arc = node.last_arc = node.memory = NONE
+class _Rescorer(NamedTuple):
+    network: Rnnlm
+    memories: Array
 
 
 @inline
-def _recall(
-    network: Rnnlm, memories: Array, used: int, graph: Graph, node: Any, opens_sentence: bool
-) -> int:
+def _expect_ngrams(model: Ngram, edges: Array, positions: Array) -> None:
+    """Start fetching the n-grams that the search will want. It would wait for each in turn.
+
+    Here a position holds the edges that end at it, and the token of the likeliest.
+    """
+    for position in positions:
+        position.first, position.stop, position.best, position.likely = 0, 0, WORST, SENTENCE_START
+    for at, edge in enumerate(edges):
+        here, origin = positions[edge.end], positions[edge.start]
+        here.first, here.stop = here.first if here.stop else at, at + 1
+        here.likely = edge.token if -edge.regret > here.best else here.likely
+        here.best = max(here.best, -edge.regret)
+        for before in edges[origin.first : origin.stop if edge.lead < model.order else 0]:
+            for state in (NO_HISTORY, positions[before.start].likely + 1):
+                state = ngram.followed_by(state, before.token, model.bits)
+                expect(model.table, np.uint64(ngram.followed_by(state, edge.token, model.bits)))
+
+
+@inline
+def _recall(rescorer: _Rescorer, used: int, graph: Graph, node: Any) -> int:
     """Give a node the RNNLM's state after its best path. Return how many rows are then in use."""
     if node.memory != NONE:
         return used
     previous, token = rnnlm.BLANK, SENTENCE_START
-    if not opens_sentence:
+    if node.state != START_STATE:
         arc = graph.arcs[node.best_arc]
         previous, token = graph.nodes[arc.source].memory, graph.edges[arc.edge].token
-    rnnlm.remember(network, memories, previous, token, used)
+    rnnlm.remember(rescorer.network, rescorer.memories, previous, token, used)
     node.memory = used
     return used + 1
 
 
 @inline
-def _rnnlm_log_prob(
-    network: Rnnlm, memories: Array, memory: int, spare: int, token: int, closing: bool
-) -> float:
+def _rnnlm_log_prob(rescorer: _Rescorer, memory: int, spare: int, token: int, closing: bool) -> Any:
+    network, memories = rescorer
     log_prob = np.float32(0)
     while True:
         log_prob += rnnlm.predict(network, memories[memory], token)
@@ -79,83 +88,103 @@ def _rnnlm_log_prob(
         memory, token, closing = spare, SENTENCE_END, False
 
 
+@inline
+def _open_node(node: Any, state: int, history: int) -> None:
+    node.state, node.history, node.score = state, history, WORST
+    node.best_arc = node.last_arc = node.memory = NONE
+
+
+@inline
+def _node_for(nodes: Array, here: Any, state: int, history: int) -> Any:
+    """Return the position's node with this state, opening one if there is none."""
+    at = here.first
+    while at < here.stop and (nodes[at].state != state) | (nodes[at].history != history):
+        at += 1
+    if at == here.stop:
+        _open_node(nodes[at], state, history)
+        here.stop += 1
+    return nodes[at]
+
+
+@inline
+def _restart(graph: Graph, here: Any) -> None:
+    """Count each sentence from zero, so that rounding cannot make it depend on others."""
+    node = graph.nodes[here.first]
+    at = node.last_arc
+    while at != NONE:
+        graph.arcs[at].score -= here.best
+        at = graph.arcs[at].sibling
+    node.score = here.best = 0
+
+
 @kernel
-def search(
+def _search(
     graph: Graph, units: Array, positions: Array, weights: Weights, beam: float,
-    ngram: Ngram, network: Rnnlm | None, memories: Array | None,
+    model: Ngram, rescorer: _Rescorer | None,
 ) -> int:  # fmt: skip
-    """Fill the graph, and return its number of nodes: 0 if there is no path, FULL if no room.
+    """Fill the graph, and return its number of nodes, or 0 if there is no path.
 
     A score that every path gets alike decides nothing, so it is not computed.
     """
     nodes, arcs, edges = graph
-    _open_node(nodes[0], START_STATE, np.uint64(0))
-    nodes[0].score = positions[0].best = 0
-    positions[0].first_node, positions[0].node_end = 0, 1
-    node_count, arc_count, at, used = 1, 0, 0, rnnlm.BLANK + 1
+    if rescorer is None:
+        _expect_ngrams(model, edges, positions)
+    _open_node(nodes[0], START_STATE, 0)
+    nodes[0].score, positions[0].best, positions[0].first, positions[0].stop = 0, 0, 0, 1
+    arc_count, at, used = 0, 0, rnnlm.BLANK + 1
     for end in range(1, len(units) + 1):
-        first_node, best, closing = node_count, _WORST, closes_sentence(units, end)
+        here, closing = positions[end], closes_sentence(units, end)
+        here.first, here.stop, here.best = positions[end - 1].stop, positions[end - 1].stop, WORST
         while at < len(edges) and edges[at].end == end:
             edge = edges[at]
             origin = positions[edge.start]
-            lead = edge.lead if origin.node_end == origin.first_node + 1 else 0
-            for source in range(origin.first_node, origin.node_end):
-                node = nodes[source]
+            lead = edge.lead if origin.stop == origin.first + 1 else 0
+            for source in range(origin.first, origin.stop):
+                node, score, state, history = nodes[source], edge.score, NO_HISTORY, 0
                 # Language models only ever subtract, so this path can already be ruled out.
-                if node.score < origin.best - beam or node.score + edge.score < best - beam:
+                if (node.score < origin.best - beam) | (node.score + score < here.best - beam):
                     continue
-                if arc_count == len(arcs) or node_count == len(nodes):
+                if arc_count == len(arcs) or here.stop == len(nodes):
                     return FULL
-                score, state, history = edge.score, NO_HISTORY, np.uint64(0)
-                if lead < ngram.order:
-                    log_prob, state = advance(ngram, node.state, edge.token)
-                    if closing:
-                        log_prob += advance(ngram, state, SENTENCE_END)[0]
+                if lead < model.order:
+                    log_prob, state = ngram.advance(model, node.state, edge.token)
+                    log_prob += ngram.advance(model, state, SENTENCE_END)[0] if closing else 0
                     score += weights.ngram * log_prob
-                if node.score + score < best - beam:
-                    continue
-                if network is not None and memories is not None and lead != TO_SENTENCE_END:
-                    used = _recall(
-                        network,
-                        memories,
-                        used,
-                        graph,
-                        node,
-                        edge.start == 0 or units[edge.start].opens_sentence,
-                    )
-                    history = node.history << _TOKEN_BITS | np.uint64(edge.token)
+                if rescorer is not None and lead != TO_SENTENCE_END:
+                    used = _recall(rescorer, used, graph, node)
+                    history = ngram.followed_by(node.history, edge.token, model.bits)
+                    history = ngram.last_tokens(history, _RNNLM_HISTORY, model.bits)
                     if not lead:
-                        score += weights.rnnlm * _rnnlm_log_prob(
-                            network, memories, node.memory, used, edge.token, closing
-                        )
-                if closing:
-                    state, history = START_STATE, np.uint64(0)
+                        log_prob = _rnnlm_log_prob(rescorer, node.memory, used, edge.token, closing)
+                        score += weights.rnnlm * log_prob
 
-                target = first_node
-                while target < node_count and (
-                    nodes[target].state != state or nodes[target].history != history
-                ):
-                    target += 1
-                merged, arc = nodes[target], arcs[arc_count]
-                if target == node_count:
-                    _open_node(merged, state, history)
-                    node_count += 1
-                arc.source, arc.edge, arc.score, arc.sibling = source, at, score, merged.last_arc
-                merged.last_arc, total = arc_count, node.score + arc.score
-                if total > merged.score:
-                    merged.score, merged.best_arc, best = total, arc_count, max(best, total)
-                arc_count += 1
+                state, history = (START_STATE, 0) if closing else (state, history)
+                target, arc = _node_for(nodes, here, state, history), arcs[arc_count]
+                arc.source, arc.edge, arc.score, arc.sibling = source, at, score, target.last_arc
+                total = node.score + arc.score
+                target.best_arc = arc_count if total > target.score else target.best_arc
+                target.score, here.best = max(target.score, total), max(here.best, total)
+                target.last_arc, arc_count = arc_count, arc_count + 1
             at += 1
-        if closing and node_count > first_node:
-            # Each sentence counts from zero, so that rounding cannot make it depend on others.
-            last_arc = nodes[first_node].last_arc
-            while last_arc != NONE:
-                arcs[last_arc].score -= best
-                last_arc = arcs[last_arc].sibling
-            nodes[first_node].score = best = np.float32(0)
-        positions[end].first_node, positions[end].node_end, positions[end].best = (
-            first_node,
-            node_count,
-            best,
-        )
-    return node_count if positions[len(units)].first_node < node_count else 0
+        if closing and here.first < here.stop:
+            _restart(graph, here)
+    last = positions[len(units)]
+    return last.stop if last.first < last.stop else 0
+
+
+def search(
+    units: Array, edges: Array, weights: Weights, beam: float, model: Ngram,
+    network: Rnnlm | None = None,
+) -> Graph:  # fmt: skip
+    """Follow the paths that stay within `beam` of the best at each position."""
+    positions = np.empty(len(units) + 1, _POSITION)
+
+    def attempt(room: int) -> Graph | None:
+        graph = Graph(np.empty(room, NODE), np.empty(2 * room, ARC), edges)
+        rescorer = network and _Rescorer(network, rnnlm.new_memories(network, room + 1))
+        count = _search(graph, units, positions, weights, beam, model, rescorer)
+        if not count:
+            raise NoPathError("the lattice has no complete path: its edges do not cover the text")
+        return None if count == FULL else Graph(graph.nodes[:count], graph.arcs, edges)
+
+    return with_room(attempt, 4 * len(edges) + 16)

@@ -1,5 +1,6 @@
 """From texts to their analyses in an output format, without a Python object for any token."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from lmseg.compiled import Array
 from lmseg.errors import LmsegError
 from lmseg.output.formats import Format, sentence_records, text_records
 from lmseg.output.writer import RECORD, write, write_each
-from lmseg.ranking import check_length
+from lmseg.scored_lattice import check_length
 from lmseg.text import sentence_bounds
 from lmseg.text.characters import NEWLINE
 from lmseg.text.prepared import Prepared
@@ -93,50 +94,36 @@ class Segmenter:
 
     def _ranked_line(self, line: Prepared, number: int) -> Iterator[str]:
         style, ordinal = self._style, 1
-        bounds = sentence_bounds(line.units).tolist() if self._by_sentence else [0, len(line.units)]
-        for first, stop in zip(bounds, bounds[1:], strict=False):
-            units = line.units[first:stop]
-            start, end = (
-                (units["start"][0], units["end"][-1]) if self._by_sentence else (0, len(line.text))
-            )
+        bounds = sentence_bounds(line.units) if self._by_sentence else [0, len(line.units)]
+        for first, stop in itertools.pairwise(bounds):
+            units, start, end = line.units[first:stop], 0, len(line.text)
+            if self._by_sentence:
+                start, end = units["start"][0], units["end"][-1]
             check_length(line.text[start:end])
-            paths = self._analyzer.propose(
-                line._replace(text=line.text[start:end], units=units)
-            ).best_paths(style.nbest or 1, style.confidence)
-            for tokens in paths.tokens:
-                tokens["first"] += first
-                tokens["stop"] += first
-            analyses = [Decoded(line, tokens, self._analyzer.tags) for tokens in paths.tokens]
-            origin = 0 if self.format.by_sentence else start
-            records = self._write_alike(analyses, (start, end, 0, 0, origin, number, ordinal, 0))
+            lattice = self._analyzer.propose(line._replace(text=line.text[start:end], units=units))
+            paths = lattice.best_paths(style.nbest or 1, style.confidence)
+            paths.tokens["first"] += first
+            paths.tokens["stop"] += first
+
+            rows = np.zeros(len(paths.scores), RECORD)
+            rows["first"], rows["stop"] = paths.bounds[:-1], paths.bounds[1:]
+            rows["start"], rows["end"], rows["line"] = start, end, number
+            rows["origin"] = 0 if self.format.by_sentence else start
+            rows["ordinal"], ordinal = ordinal + np.arange(len(rows)), ordinal + len(rows)
+            records = self._write_rivals(Decoded(line, paths.tokens, self._analyzer.tags), rows)
             for rank, (record, scores) in enumerate(zip(records, paths.scores, strict=True), 1):
-                yield self.format.annotate(
-                    record, {"rank": rank, "score": sum(scores.values()), "scores": scores}
-                )
-            ordinal += len(records)
+                notes = {"rank": rank, "score": sum(scores.values()), "scores": scores}
+                yield self.format.annotate(record, notes)
             if style.nbest != 1 and self.format.name in ("tagged", "wakati"):
                 yield "\n"
 
-    def _write_alike(self, analyses: list[Decoded], row: tuple[int, ...]) -> list[str]:
-        """Write rival analyses of one stretch of text."""
-        rows = np.array([row] * len(analyses), RECORD)
-        rows["ordinal"] += np.arange(len(rows))
-        if self._style.units != "small":
-            analyses = [
-                self._analyzer.in_units(analysis, self._style.units) for analysis in analyses
-            ]
-        lengths = [len(analysis.tokens) for analysis in analyses]
-        if (
-            analyses[0].parts is not None
-        ):  # the writer finds a token's parts by place, so one at a time
-            rows["stop"] = lengths
-            return [
-                write_each(self.format.templates, analysis, rows[at : at + 1])[0]
-                for at, analysis in enumerate(analyses)
-            ]
-        rows["stop"] = np.cumsum(lengths)
-        rows["first"] = rows["stop"] - lengths
-        together = analyses[0]._replace(
-            tokens=np.concatenate([analysis.tokens for analysis in analyses])
-        )
-        return write_each(self.format.templates, together, rows)
+    def _write_rivals(self, rivals: Decoded, rows: Array) -> list[str]:
+        if self._style.units == "small":
+            return write_each(self.format.templates, rivals, rows)
+        records = []
+        for row in rows[:, None]:  # other units are made from one path at a time
+            small = rivals._replace(tokens=rivals.tokens[row["first"][0] : row["stop"][0]])
+            path = self._analyzer.in_units(small, self._style.units)
+            row["first"], row["stop"] = 0, len(path.tokens)
+            records += write_each(self.format.templates, path, row)
+        return records

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from lmseg.pages import burmese, fragment, page, table
-from lmseg.ranking import Edge, Path
+from lmseg.ranking import Path
+from lmseg.scored_lattice import Edge
 from lmseg.text import normalize
 from lmseg.text.prepared import prepare
 
@@ -31,7 +32,7 @@ def _grid(
         edge: rank for rank, path in reversed(list(enumerate(paths))) for edge in _path_edges(path)
     }
     shown = [edge for edge in edges if edge in ranks or probabilities.get(edge, 1) >= _LEAST_SHOWN]
-    shown.sort(key=lambda edge: (ranks.get(edge) != 0, -probabilities.get(edge, 0)))
+    shown.sort(key=lambda edge: -2 if ranks.get(edge) == 0 else -probabilities.get(edge, 0))
     columns = {
         place: at
         for at, place in enumerate(sorted({place for edge in shown for place in edge[:2]}), 1)

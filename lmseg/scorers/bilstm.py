@@ -10,14 +10,14 @@ import numpy as np
 
 from lmseg.compiled import Array, kernel, lanes
 from lmseg.compiled.lanes import WIDTH, load, store
-from lmseg.scorers.vocabulary import EDGE, Context, Numbering, pairs_of
+from lmseg.scorers.vocabulary import Context, pairs_of, sentences_in
 
 # Longer sentences are read in stretches, with this much context on both sides of each.
 _STRETCH, _OVERLAP = 160, 24
 
 
 class Bilstm(NamedTuple):
-    pairs: Numbering
+    pairs: Array  # a table of their numbers
     syllable_rows: Array
     pair_rows: Array
     first_inputs: Array  # by direction: embeddings to the input, forget, cell and output gates
@@ -38,11 +38,10 @@ class _Batch(NamedTuple):
 
 
 def _pack(context: Context) -> _Batch:
-    inside = np.flatnonzero(np.diff((context.sequence != EDGE).astype(np.int8))) + 1
     stretches = np.array(
         [
             (max(start - 1, kept - _OVERLAP), min(end + 1, kept + _STRETCH + _OVERLAP), kept)
-            for start, end in inside.reshape(-1, 2).tolist()
+            for start, end in sentences_in(context.sequence).tolist()
             for kept in range(start, end, _STRETCH)
         ]
     )

@@ -156,7 +156,7 @@ def _splice(text: str, conversions: list[_Conversion]) -> Prepared:
 
 
 def _suspects(prepared: Prepared, first: int = 0) -> tuple[int, int, int]:
-    return zawgyi.next_suspect(zawgyi.syllable_table().keys, prepared.typed, prepared.units, first)
+    return zawgyi.next_suspect(zawgyi.syllable_table(), prepared.typed, prepared.units, first)
 
 
 def _find_zawgyi(prepared: Prepared) -> list[_Conversion]:
@@ -191,18 +191,18 @@ def _settled_conversion(line: Prepared) -> Prepared | None:
 
 
 def _is_suspect(line: Prepared) -> bool:
-    return zawgyi.weigh_syllables(*zawgyi.syllable_table(), line.units)[1] >= zawgyi.SUSPECT_SHARE
+    return zawgyi.weigh_syllables(zawgyi.syllable_table(), line.units)[1] >= zawgyi.SUSPECT_SHARE
 
 
 def _likelier_conversion(line: Prepared) -> Prepared | None:
     table = zawgyi.syllable_table()
-    as_typed, unseen = zawgyi.weigh_syllables(*table, line.units)
+    as_typed, unseen = zawgyi.weigh_syllables(table, line.units)
     if unseen < zawgyi.SUSPECT_SHARE or not zawgyi.detector_says_zawgyi(line.text):
         return None
     codes, places = zawgyi.convert(line.text)
     converted = _repair_and_scan(
         line.text, line.typed, codes, np.append(places, np.int32(len(line.text)))
     )
-    as_converted, unseen = zawgyi.weigh_syllables(*table, converted.units)
+    as_converted, unseen = zawgyi.weigh_syllables(table, converted.units)
     margin = _MARGIN if _ILLEGAL.search(line.text) else _LEGAL_MARGIN
     return converted if as_converted - as_typed > margin and unseen <= _MOST_UNSEEN else None

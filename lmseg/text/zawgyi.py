@@ -3,12 +3,12 @@
 import functools
 import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from lmseg.compiled import Array, inline, kernel
-from lmseg.compiled.tables import NO_KEY, build_table, by_slot, extend_key, find
+from lmseg.compiled.tables import NO_KEY, build_table, extend_key, find
 from lmseg.text import characters as ch
 from lmseg.text.units import SYLLABLE
 
@@ -37,11 +37,7 @@ _CLUSTER = re.compile(
 _AS_LETTERS = re.compile(f"[၎၄]င\u1039\u1038|[၀၇{_GAP}]")
 _LETTERS = {"၀": "ဝ", "၇": "ရ", "၎": "၎", "၄": "၎"}
 _CLUSTERS_PER_CALL = 64
-
-
-class SyllableTable(NamedTuple):
-    keys: Array
-    log_probs: Array
+_GLANCE = 64  # characters
 
 
 @kernel
@@ -54,23 +50,22 @@ def _line_keys(codes: Array, keys: Array) -> None:
 
 
 @functools.cache
-def syllable_table() -> SyllableTable:
+def syllable_table() -> Array:
     fields = SYLLABLE_COUNTS.read_text("utf-8").split()
     counts = np.array(fields[1::2], np.float32)
     keys = np.empty(len(counts), np.uint64)
     _line_keys(ch.to_codes("\n".join(fields[::2]) + "\n"), keys)
-    table, slots = build_table(keys, load=0.2)
-    return SyllableTable(table, by_slot(table, slots, np.log(counts / counts.sum())))
+    return build_table(keys, 0.5, log_prob=np.log(counts / counts.sum()))
 
 
 @kernel
-def weigh_syllables(keys: Array, log_probs: Array, units: Array) -> tuple[float, float]:
+def weigh_syllables(table: Array, units: Array) -> tuple[float, float]:
     """Return the log-probability of the syllables as Burmese, and the share that is unseen."""
     log_prob, unseen, syllables = 0.0, 0, 0
     for unit in units:
         if unit.kind == SYLLABLE:
-            slot = find(keys, unit.key)
-            log_prob += log_probs[slot] if slot >= 0 else _UNSEEN_LOG_PROB
+            slot = find(table, unit.key)
+            log_prob += table[slot].log_prob if slot >= 0 else _UNSEEN_LOG_PROB
             unseen += slot < 0
             syllables += 1
     return log_prob, unseen / max(syllables, 1)
@@ -84,7 +79,7 @@ def _line_end(typed: Array, at: int, step: int) -> int:
 
 
 @kernel
-def next_suspect(keys: Array, typed: Array, units: Array, first: int) -> tuple[int, int, int]:
+def next_suspect(table: Array, typed: Array, units: Array, first: int) -> tuple[int, int, int]:
     """Find the next line from unit `first` on that has too many unseen syllables for Unicode.
 
     Return its span and the unit after it. The span is empty if there is none.
@@ -92,7 +87,7 @@ def next_suspect(keys: Array, typed: Array, units: Array, first: int) -> tuple[i
     unseen, syllables = 0, 0
     for at in range(first, len(units)):
         if units[at].kind == SYLLABLE:
-            unseen += find(keys, units[at].key) < 0
+            unseen += find(table, units[at].key) < 0
             syllables += 1
         if at + 1 == len(units) or units[at + 1].opens_line:
             if unseen and unseen / syllables >= SUSPECT_SHARE:
@@ -117,7 +112,8 @@ def _detector() -> Any:
 
 
 def detector_says_zawgyi(line: str) -> bool:
-    return bool(_detector().get_zawgyi_probability(line) > 0.5)
+    """The detector is slow, and the start of a Zawgyi line is nearly always enough for it."""
+    return any(_detector().get_zawgyi_probability(text) > 0.5 for text in (line[:_GLANCE], line))
 
 
 def convert(text: str) -> tuple[Array, Array]:

@@ -6,13 +6,16 @@ where gamma(h) is the mass that the discounts free. Below the top order, c count
 tokens seen before an n-gram. Unigrams are interpolated with the uniform distribution.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
 
-from lmseg.compiled import Array
-from lmseg.compiled.tables import build_table, by_slot
-from lmseg.scorers.ngram import NO_HISTORY, SENTENCE_END, SENTENCE_START, Ngram
+from lmseg.compiled import Array, record
+from lmseg.compiled.tables import build_table
+from lmseg.errors import LmsegError
+from lmseg.model import Trigram
+from lmseg.scorers.ngram import NO_HISTORY, SENTENCE_END, SENTENCE_START, Ngram, followed_by
 
 _FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 _PLAIN_BACKOFF = 0.4
@@ -68,7 +71,7 @@ def adjusted_counts(levels: list[Level]) -> list[Array]:
             level.counts,
             np.bincount(above.suffixes, minlength=len(level.counts)),
         )
-        for level, above in zip(levels, levels[1:], strict=False)
+        for level, above in itertools.pairwise(levels)
     ]
     return [*continued, levels[-1].counts]
 
@@ -96,45 +99,35 @@ def kneser_ney(levels: list[Level]) -> Ngram:
         ]
         log_probs.append(np.log(lower))
         backoffs.append(np.log(gamma))
-    return _automaton(levels, log_probs, np.concatenate(backoffs))
+    return _packed(levels, log_probs, [*backoffs[1:], np.zeros(len(lower))])
 
 
-def relative_frequencies(levels: list[Level]) -> Ngram:
+def relative_frequencies(levels: list[Level]) -> Trigram:
     """The baseline: c(hw) / c(h), or else 0.4 times the same for a shorter history."""
     counts = [levels[0].counts + 1, *(level.counts for level in levels[1:])]
     log_probs = [
         np.log(seen / np.bincount(level.histories, seen)[level.histories])
         for level, seen in zip(levels, counts, strict=True)
     ]
-    states = 1 + sum(len(level.tokens) for level in levels[:-1])
-    return _automaton(levels, log_probs, np.full(states, np.log(_PLAIN_BACKOFF)))
+    model = _packed(levels, log_probs, log_probs)
+    by_slot, unigrams = (scores["log_prob"].astype(np.float16) for scores in model[:2])
+    return Trigram(by_slot, unigrams, np.log(_PLAIN_BACKOFF))
 
 
-def _automaton(levels: list[Level], log_probs: list[Array], backoffs: Array) -> Ngram:
-    """Number the states: NO_HISTORY, then the n-grams of each order but the top."""
-    first_states = np.cumsum([NO_HISTORY, 1, *(len(level.tokens) for level in levels)])
-    keys, next_states = [], []
-    for order, level in enumerate(levels[1:], 2):
-        keys.append((first_states[order - 1] + level.histories) << 32 | level.tokens)
-        is_top = order == len(levels)
-        next_states.append(
-            first_states[order - 1] + level.suffixes
-            if is_top
-            else first_states[order] + np.arange(len(level.tokens))
-        )
-    shorter = [
-        [NO_HISTORY],
-        *(first_states[below] + level.suffixes for below, level in enumerate(levels[:-1])),
-    ]
-    table, slots = build_table(np.concatenate(keys), load=0.75)
-    unigrams = log_probs[0].astype(np.float32)
-    unigrams[SENTENCE_START] = _NEVER
-    return Ngram(
-        keys=table,
-        log_probs=by_slot(table, slots, np.concatenate(log_probs[1:]).astype(np.float32)),
-        next_states=by_slot(table, slots, np.concatenate(next_states).astype(np.int32)),
-        unigrams=unigrams,
-        backoffs=backoffs.astype(np.float32),
-        shorter=np.concatenate(shorter).astype(np.int32),
-        order=len(levels),
+def _packed(levels: list[Level], log_probs: list[Array], backoffs: list[Array]) -> Ngram:
+    bits, order = len(levels[0].tokens).bit_length(), len(levels)
+    if order * bits >= 64:
+        raise LmsegError(f"order {order} is too high for {len(levels[0].tokens):,} distinct tokens")
+    grams = [np.array([NO_HISTORY])]
+    for level in levels:
+        grams.append(followed_by(grams[-1][level.histories], level.tokens, bits))
+    table = build_table(
+        np.concatenate(grams[2:]),
+        load=0.8,
+        log_prob=np.concatenate(log_probs[1:], dtype=np.float32),
+        backoff=np.concatenate(backoffs[1:], dtype=np.float32),
     )
+    unigrams = np.empty(len(log_probs[0]), record(log_prob=np.float32, backoff=np.float32))
+    unigrams["log_prob"], unigrams["backoff"] = log_probs[0], backoffs[0]
+    unigrams["log_prob"][SENTENCE_START] = _NEVER
+    return Ngram(table, unigrams, order, bits)

@@ -70,8 +70,8 @@ def count_material(
     raw_norm, raw_units = prepare_lines(raw)
     syllabary = words.build_syllabary(corpus, to_text(raw_norm), raw_units)
     token_count = add_lexicon(model, corpus, encode(list(extra), tags))
-    syllables = context_of(syllabary.numbering, corpus.units).syllables
-    model.add("syllables", syllabary.numbering)
+    syllables = context_of(syllabary.table, corpus.units).syllables
+    model.arrays["syllables.table"] = syllabary.table
     model.add(
         "spelling",
         words.estimate_spelling(

@@ -9,7 +9,7 @@ import numpy as np
 
 import lmseg
 from lmseg.analyzer import Analyzer
-from lmseg.corpus.encoded import encode
+from lmseg.corpus.encoded import encode, fingerprints
 from lmseg.corpus.sentence import Sentence
 from lmseg.dictionary import in_unicode
 from lmseg.dictionary_file import Entry
@@ -81,11 +81,7 @@ def _add_parts(material: Material, system: str, settings: Settings) -> None:
     """Train whatever the system needs that the model does not have yet."""
     model, needs = material.model, SYSTEMS[system]
     if needs.ngram == "trigram":
-        shared = dict.fromkeys(("keys", "next_states", "shorter", "order"))
-        baseline = relative_frequencies(material.levels)
-        model.add(
-            "trigram", baseline._replace(log_probs=baseline.log_probs.astype(np.float16), **shared)
-        )
+        model.add("trigram", relative_frequencies(material.levels))
     if needs.labeller == "hmm":
         from lmseg.baselines.maxmatch import train_hmm
 
@@ -137,7 +133,7 @@ def train(
         model = _with_held_out(material, gold, held_out, extra, settings)
     if joiner := train_joiner(gold, tags, settings.seed):
         model.add("joiner", joiner)
-    model.arrays["seen.sentences"] = np.unique(encode(gold, tags).fingerprints())
+    model.arrays["seen.sentences"] = np.unique(fingerprints(gold))
     model.about = {
         "lmseg": lmseg.__version__,
         "corpora": sorted(

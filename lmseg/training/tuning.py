@@ -11,12 +11,12 @@ import numpy as np
 
 from lmseg.compiled import Array
 from lmseg.corpus.sentence import Sentence, visible
-from lmseg.decoder import BLOCK, WIDE, Block, Decoder
+from lmseg.decoder import BLOCK, Block, Decoder
 from lmseg.lattice.edges import Weights
 from lmseg.lattice.paths import best_paths
 from lmseg.model import Model
 from lmseg.path_scores import FIRST_BONUS, path_features
-from lmseg.systems import SYSTEMS
+from lmseg.systems import SYSTEMS, WIDE
 from lmseg.text import slices
 from lmseg.text.prepared import prepare
 
@@ -67,8 +67,8 @@ def _candidates(
     decoder: Decoder, block: Block, places: list[int], gold: dict[tuple[int, int], int]
 ) -> tuple[Array, Array]:
     """Return the best paths' features and merits, padded to _PATHS with paths of no merit."""
-    edges = decoder.propose(block, decoder.masks, WIDE)
-    paths = best_paths(decoder.search(block.units, edges, WIDE.beam), _PATHS)
+    edges = decoder.propose(block, WIDE)
+    paths = best_paths(decoder.first_graph(block.units, edges, WIDE.beam), _PATHS)
     edge_merits = np.zeros(len(edges) + 1)
     for number in np.unique(paths[paths >= 0]).tolist():
         start, end, tag = edges[["start", "end", "tag"]][number].tolist()

@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lmseg.compiled import Array
-from lmseg.compiled.tables import by_slot
 from lmseg.corpus.encoded import Encoded
 from lmseg.lattice.lexicon import Lexicon, word_table
 from lmseg.model import Word
 from lmseg.scorers.labels import PLACES
 from lmseg.scorers.ngram import SPECIAL_TOKENS, UNKNOWN
 from lmseg.scorers.spelling import Spelling
-from lmseg.scorers.vocabulary import FIRST_SYLLABLE, Numbering
+from lmseg.scorers.vocabulary import FIRST_SYLLABLE, numbering
 from lmseg.text import slices
 from lmseg.text import units as kinds
 
@@ -72,16 +71,9 @@ def build_lexicon(
     tokens = np.where(
         counts > 1, len(SPECIAL_TOKENS) + np.arange(len(counts)), class_tokens[word_tags]
     )
-    table, tags_by_slot, slots = word_table(
-        keys, np.concatenate([corpus.endings, extra.endings]), word_tags
-    )
-    lexicon = Lexicon(
-        table,
-        tags_by_slot,
-        by_slot(table, slots, tokens.astype(np.int32)),
-        class_tokens.astype(np.int32),
-        int(max(corpus.lengths.max(), extra.lengths.max(initial=0))),
-    )
+    table = word_table(keys, np.append(corpus.endings, extra.endings), tag=word_tags, token=tokens)
+    longest = int(np.append(corpus.lengths, extra.lengths).max())
+    lexicon = Lexicon(table, class_tokens.astype(np.int32), longest)
     spellings = corpus.spellings(types.examples) + extra.spellings(others)
     words = [
         Word(text, tags[tag], count)
@@ -91,7 +83,7 @@ def build_lexicon(
 
 
 class Syllabary(NamedTuple):
-    numbering: Numbering
+    table: Array
     spellings: list[str]  # from FIRST_SYLLABLE on
     kinds: Array
 
@@ -109,7 +101,7 @@ def build_syllabary(corpus: Encoded, raw_norm: str, raw_units: Array) -> Syllaba
         keys = np.concatenate([keys, chosen["key"]])
         spellings += slices(norm, chosen["norm_start"], chosen["norm_end"])
         unit_kinds.append(chosen["kind"])
-    return Syllabary(Numbering.of(keys, FIRST_SYLLABLE), spellings, np.concatenate(unit_kinds))
+    return Syllabary(numbering(keys, FIRST_SYLLABLE), spellings, np.concatenate(unit_kinds))
 
 
 def _witten_bell(counts: Array, lower: Array) -> Array:

@@ -11,20 +11,12 @@ from lmseg.compiled import Array
 from lmseg.model import Quantised
 from lmseg.scorers.bilstm import Bilstm
 from lmseg.scorers.labels import PLACES, label_columns
-from lmseg.scorers.vocabulary import EDGE, pairs_of
-from lmseg.training.neural.loop import (
-    Batch,
-    Job,
-    Schedule,
-    fit,
-    mean_of,
-    sentence_batches,
-    tensor,
-    to_array,
-)
-from lmseg.training.neural.syllables import NO_LABEL, Embeddings, Labelled, Noise, Pairs, Recombiner
+from lmseg.scorers.vocabulary import pairs_of, sentences_in
+from lmseg.training.neural import loop
+from lmseg.training.neural.embeddings import Embeddings, Noise, Pairs
+from lmseg.training.neural.lessons import NO_LABEL, Labelled, Lessons
+from lmseg.training.neural.loop import Batch, Job, Schedule, tensor, to_array
 from lmseg.training.settings import Settings
-from lmseg.training.words import Syllabary
 
 _HIDDEN, _WIDTH, _PAIR_WIDTH = 192, 128, 32
 _DROPOUT = 0.35
@@ -32,8 +24,7 @@ _NOISE = Noise(syllables=0.04, identities=0.05, pairs=0.25, rare_pairs=1.0)
 _SWAPPED, _INVENTED = 0.1, 0.3
 _SMOOTHING = 0.02
 _BATCH = 1500
-_RAW_SHARE = 0.0
-_LONGEST = 200  # syllables of a sentence that are trained on as one
+_MOST_PAIRS = 30_000
 _SCHEDULE = Schedule(epochs=24, rate=4e-3, weight_decay=0.1)
 
 
@@ -49,139 +40,80 @@ class Network(nn.Module):
 
     def scores(self, syllables: Array, pairs: Array) -> torch.Tensor:
         """`pairs` has the pair before and the pair after each syllable."""
-        pair_vectors = functional.embedding(tensor(pairs), self.embeddings.pair_vectors).flatten(2)
-        values = torch.cat(
-            [
-                functional.embedding(tensor(syllables), self.embeddings.syllable_vectors()),
-                pair_vectors,
-            ],
-            2,
-        )
+        syllable_vectors, pair_vectors = self.embeddings(syllables, pairs)
+        values = torch.cat([syllable_vectors, pair_vectors.flatten(2)], 2)
         for layer in self.layers:
             values = layer(self.dropout(values))[0]
         return self.output(self.dropout(values))
 
-    def forward(self, syllables: Array, pairs: Array, targets: Array) -> torch.Tensor:
-        scores, wanted = self.scores(syllables, pairs).flatten(0, 1), tensor(targets).flatten(0, 1)
+    def forward(self, syllables: Array, pairs: Array, labels: Array) -> torch.Tensor:
+        scores = self.scores(syllables, pairs).flatten(0, 1)
         return functional.cross_entropy(
-            scores,
-            wanted if wanted.ndim == 1 else wanted.float(),
-            label_smoothing=_SMOOTHING * (wanted.ndim == 1),
+            scores, tensor(labels).flatten(), label_smoothing=_SMOOTHING
         )
 
+    def errors(self, syllables: Array, pairs: Array, labels: Array) -> int:
+        guesses = to_array(self.scores(syllables, pairs).argmax(2))
+        return int(((guesses != labels) & (labels != NO_LABEL)).sum())
 
-def batches_of(
-    text: Labelled, syllables: Array, pairs: Array, random: np.random.Generator, share: float = 1
+
+def _batches(
+    text: Labelled, syllables: Array, pairs: Array, random: np.random.Generator
 ) -> list[Batch]:
     """Each row is a sentence with an EDGE on either side, padded with place 0, also an EDGE."""
-    bounds = np.flatnonzero(np.diff((text.sequence != EDGE).astype(np.int8))).reshape(
-        -1, 2
-    ) + np.array([0, 2])
-    spans = np.array(
-        [
-            (cut, min(cut + _LONGEST, end))
-            for start, end in bounds.tolist()
-            for cut in range(start, end - 1, _LONGEST)
-        ]
-    )
-    if share < 1:
-        spans = spans[random.random(len(spans)) < share]
-    matrices = (
-        places.clip(0) for places in sentence_batches(spans[:, 0], spans[:, 1], _BATCH, random)
-    )
+    starts, ends = sentences_in(text.sequence).T
+    matrices = loop.sentence_batches(starts - 1, ends + 1, _BATCH, random)
     return [
         (syllables[places], np.stack([pairs[places], pairs[places + 1]], 2), text.targets[places])
-        for places in matrices
+        for places in (matrix.clip(0) for matrix in matrices)
     ]
 
 
-def train_bilstm(
-    name: str,
-    gold: Recombiner,
-    dev: Labelled | None,
-    syllabary: Syllabary,
-    pairs: Pairs,
-    tag_count: int,
-    settings: Settings,
-    raw: Labelled | None = None,
-) -> Network:
+def train_bilstm(name: str, lessons: Lessons, settings: Settings) -> Network:
+    gold, dev, syllabary, tag_count = lessons
     torch.manual_seed(settings.seed)
+    pairs = Pairs.commonest([gold.plain.sequence], 2, _MOST_PAIRS)
     network = Network(Embeddings(syllabary, pairs, _WIDTH, _PAIR_WIDTH), tag_count)
 
     def batches(random: np.random.Generator) -> list[Batch]:
         text = gold(_SWAPPED, _INVENTED, random)
-        found = batches_of(text, *network.embeddings.noisy(text.sequence, _NOISE, random), random)
-        if raw is not None and _RAW_SHARE:
-            found += batches_of(
-                raw,
-                *network.embeddings.noisy(raw.sequence, _NOISE, random),
-                random,
-                _RAW_SHARE * len(text.sequence) / len(raw.sequence),
-            )
-        return [found[at] for at in random.permutation(len(found))]
+        return _batches(text, *network.embeddings.noisy(text.sequence, _NOISE, random), random)
 
-    dev_batches = (
-        []
-        if dev is None
-        else batches_of(
-            dev, dev.sequence, pairs_of(pairs.numbering, dev.sequence), np.random.default_rng(0)
-        )
-    )
+    def dev_cost(text: Labelled) -> float:
+        inputs = text.sequence, pairs_of(pairs.numbering, text.sequence)
+        errors = (network.errors(*batch) for batch in _batches(text, *inputs, loop.fixed_order()))
+        return sum(errors) / float((text.targets != NO_LABEL).sum())
 
-    def dev_errors() -> float:
-        return mean_of(
-            (
-                (
-                    (network.scores(syllables, pair_rows).argmax(2) != tensor(labels))
-                    & tensor(labels != NO_LABEL)
-                ).sum(),
-                int((labels != NO_LABEL).sum()),
-            )
-            for syllables, pair_rows, labels in dev_batches
-        )
-
-    fit(
-        Job(
-            name,
-            network,
-            batches,
-            dev_errors if dev_batches else None,
-            [gold.syllables, gold.corpus.labels],
-        ),
-        _SCHEDULE,
-        settings,
-    )
+    data = [gold.syllables, gold.corpus.labels]
+    loop.fit(Job(name, network, batches, dev, dev_cost, data), _SCHEDULE, settings)
     return network
 
 
-def export(networks: list[Network]) -> Bilstm:
-    def each(weights_of: Any) -> Array:
-        return np.array([to_array(weights_of(network)) for network in networks])
+def _both_ways(layer: Any, name: str) -> torch.Tensor:
+    return torch.stack([getattr(layer, f"{name}_l0{way}") for way in ("", "_reverse")])
 
-    def both_ways(layer: nn.Module, name: str) -> torch.Tensor:
-        return torch.stack([getattr(layer, f"{name}_l0{way}") for way in ("", "_reverse")])
 
-    labels = networks[0].output.out_features
+def _arrays(network: Network) -> dict[str, torch.Tensor]:
+    embeddings, layers, labels = network.embeddings, network.layers, network.output.out_features
     padding = (0, label_columns(labels // PLACES) - labels)
-    quantised: Any = Quantised.of
-    return Bilstm(
-        pairs=networks[0].embeddings.pairs.numbering,
-        syllable_rows=quantised(
-            each(lambda net: net.embeddings.syllable_vectors()[: net.embeddings.count])
-        ),
-        pair_rows=quantised(each(lambda net: net.embeddings.pair_vectors)),
-        first_inputs=quantised(each(lambda net: both_ways(net.layers[0], "weight_ih").mT)),
-        second_inputs=quantised(each(lambda net: both_ways(net.layers[1], "weight_ih").mT)),
-        recurrent=quantised(
-            each(
-                lambda net: torch.stack([both_ways(layer, "weight_hh").mT for layer in net.layers])
-            )
-        ),
-        biases=each(
-            lambda net: torch.stack(
-                [both_ways(layer, "bias_ih") + both_ways(layer, "bias_hh") for layer in net.layers]
-            )
-        ),
-        output=each(lambda net: functional.pad(net.output.weight.T, padding)),
-        output_biases=each(lambda net: functional.pad(net.output.bias, padding)),
-    )
+    biases = [_both_ways(layer, "bias_ih") + _both_ways(layer, "bias_hh") for layer in layers]
+    return {
+        "syllable_rows": embeddings.syllable_vectors()[: embeddings.count],
+        "pair_rows": embeddings.pair_vectors,
+        "first_inputs": _both_ways(layers[0], "weight_ih").mT,
+        "second_inputs": _both_ways(layers[1], "weight_ih").mT,
+        "recurrent": torch.stack([_both_ways(layer, "weight_hh").mT for layer in layers]),
+        "biases": torch.stack(biases),
+        "output": functional.pad(network.output.weight.T, padding),
+        "output_biases": functional.pad(network.output.bias, padding),
+    }
+
+
+def export(networks: list[Network]) -> Bilstm:
+    """The large arrays are quantised."""
+    each = list(map(_arrays, networks))
+    fields: dict[str, Any] = {}
+    for name in each[0]:
+        stacked = np.array([to_array(arrays[name]) for arrays in each])
+        fields[name] = stacked if "biases" in name or name == "output" else Quantised.of(stacked)
+    return Bilstm(pairs=networks[0].embeddings.pairs.numbering, **fields)

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,8 +18,11 @@ from lmseg.files import write_whole
 from lmseg.progress import progress
 from lmseg.training.settings import Settings
 
+log = logging.getLogger("lmseg")
+
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _WARM_UP = 0.08  # of all steps
+_LONGEST = 200  # places of a sentence that are trained on as one
 _FEWEST_BATCHES = 40  # in an epoch: a small corpus gets small batches rather than too few steps
 
 Batch = tuple[Any, ...]
@@ -37,7 +40,8 @@ class Job(NamedTuple):
     name: str
     network: nn.Module
     batches: Callable[[np.random.Generator], Sequence[Batch]]  # of one epoch
-    dev_cost: Callable[[], float] | None
+    dev: Any  # or None
+    dev_cost: Callable[[Any], float]
     data: Sequence[Array]  # identifies the job, so that no other resumes from its checkpoint
 
 
@@ -57,19 +61,23 @@ def sentence_batches(
     starts: Array, ends: Array, size: int, random: np.random.Generator
 ) -> list[Array]:
     """Group spans of like length into matrices of about `size` places, padded with -1."""
-    lengths = ends - starts
+    pieces = [
+        (cut, min(_LONGEST, end - cut))
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+        for cut in range(start, end, _LONGEST)
+    ]
+    starts, lengths = np.array(pieces).T
     order = np.argsort(lengths + random.random(len(lengths)) * 2)
-    groups = np.split(
-        order,
-        np.flatnonzero(np.diff(np.cumsum(lengths[order]) // batch_size(size, lengths.sum()))) + 1,
-    )
-    batches = []
-    for at in random.permutation(len(groups)):
-        steps = np.arange(lengths[groups[at]].max())
-        batches.append(
-            np.where(steps < lengths[groups[at], None], starts[groups[at], None] + steps, -1)
-        )
+    numbers = np.cumsum(lengths[order]) // batch_size(size, lengths.sum())
+    groups, batches = np.split(order, np.flatnonzero(np.diff(numbers)) + 1), []
+    for group in (groups[at] for at in random.permutation(len(groups))):
+        steps = np.arange(lengths[group].max())
+        batches.append(np.where(steps < lengths[group, None], starts[group, None] + steps, -1))
     return batches
+
+
+def fixed_order() -> np.random.Generator:
+    return np.random.default_rng(0)
 
 
 def _checkpoint_path(job: Job, schedule: Schedule, settings: Settings) -> Path | None:
@@ -93,9 +101,8 @@ def _run_epoch(
     with progress(f"{job.name} {epoch + 1}/{schedule.epochs}", len(batches), "batch") as advance:
         for step, batch in enumerate(batches):
             done = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
-            optimiser.param_groups[0]["lr"] = schedule.rate * min(
-                done / _WARM_UP, (1 - done) / (1 - _WARM_UP)
-            )
+            share = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
+            optimiser.param_groups[0]["lr"] = schedule.rate * share
             optimiser.zero_grad()
             job.network(*batch).backward()
             nn.utils.clip_grad_norm_(job.network.parameters(), 1.0)
@@ -121,30 +128,17 @@ def fit(job: Job, schedule: Schedule, settings: Settings) -> None:
     while state["epoch"] < min(schedule.epochs, state["best_epoch"] + patience):
         started = time.monotonic()
         _run_epoch(job, optimiser, schedule, state["epoch"], settings.seed)
-        state |= {
-            "epoch": state["epoch"] + 1,
-            "network": network.state_dict(),
-            "optimiser": optimiser.state_dict(),
-        }
+        state["epoch"] += 1
+        state |= {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
         with torch.no_grad():
-            cost = job.dev_cost() if job.dev_cost else 0.0
+            cost = 0.0 if job.dev is None else job.dev_cost(job.dev)
         if cost <= state["best_cost"]:
             best = {name: weights.clone() for name, weights in network.state_dict().items()}
             state |= {"best_epoch": state["epoch"], "best_cost": cost, "best": best}
-        logging.getLogger("lmseg").debug(
-            "%s: epoch %d, dev cost %.4f, %.1f s",
-            job.name,
-            state["epoch"],
-            cost,
-            time.monotonic() - started,
-        )
+        seconds = time.monotonic() - started
+        log.debug("%s: epoch %d, dev cost %.4f, %.1f s", job.name, state["epoch"], cost, seconds)
         if path:
             with write_whole(path) as stream:
                 torch.save(state, stream)
     network.load_state_dict(state["best"])
     network.eval()
-
-
-def mean_of(totals_and_counts: Iterable[tuple[torch.Tensor, int]]) -> float:
-    totals, counts = zip(*totals_and_counts, strict=True)
-    return float(sum(totals) / sum(counts))

@@ -5,23 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from lmseg.compiled import Array
-from lmseg.corpus.sentence import visible
-from lmseg.decoder import BLOCK, Decoder
-from lmseg.progress import progress
-from lmseg.scorers.labels import PLACES, labels_of_words, log_softmax
 from lmseg.scorers.vocabulary import context_of
-from lmseg.systems import SYSTEMS
-from lmseg.text.prepared import batches, prepare
 from lmseg.training.material import Material
 from lmseg.training.neural import bilstm, rnnlm, window
-from lmseg.training.neural.syllables import Labelled, Pairs, Recombiner
+from lmseg.training.neural.lessons import Lessons
+from lmseg.training.neural.teaching import taught_text
 from lmseg.training.settings import Settings
 
-_MOST_BILSTM_PAIRS = 30_000
-_HARD_SHARE = 0.5  # of a teacher's best path in its labels; the rest is its BiLSTMs' belief
 
-
-def token_parts(material: Material) -> Array:
+def _token_parts(material: Material) -> Array:
     """Describe each token by its tag, its word's first syllable and its last."""
     model, gold = material.model, material.gold
     syllables, tag_count = context_of(model.syllables, gold.units).syllables, len(model.tags)
@@ -34,81 +26,29 @@ def token_parts(material: Material) -> Array:
     return parts
 
 
-def add_rnnlm(material: Material, settings: Settings) -> None:
+def add_rnnlm(material: Material, settings: Settings) -> rnnlm.Network:
     lexicon = material.model.lexicon
+    tokens = material.gold.language_model_tokens(lexicon)
     dev = None if material.dev is None else material.dev.language_model_tokens(lexicon)
-    network = rnnlm.train_rnnlm(
-        material.gold.language_model_tokens(lexicon), dev, token_parts(material), settings
-    )
+    network = rnnlm.train_rnnlm(tokens, dev, _token_parts(material), settings)
     material.model.add("rnnlm", network.export())
+    return network
 
 
-def _gold_and_dev(material: Material) -> tuple[Recombiner, Labelled | None]:
-    numbering, dev = material.model.syllables, material.dev
-    gold = Recombiner(material.gold, context_of(numbering, material.gold.units))
-    return gold, None if dev is None else Labelled.of(context_of(numbering, dev.units), dev.labels)
-
-
-def add_bilstm(material: Material, settings: Settings, raw=None) -> None:
-    gold, dev = _gold_and_dev(material)
-    pairs = Pairs.commonest(
-        [context_of(material.model.syllables, material.gold.units).sequence], 2, _MOST_BILSTM_PAIRS
-    )
+def add_bilstm(material: Material, settings: Settings) -> list[bilstm.Network]:
+    lessons = Lessons.of(material)
     networks = [
-        bilstm.train_bilstm(
-            f"bilstm {number + 1}",
-            gold,
-            dev,
-            material.syllabary,
-            pairs,
-            len(material.model.tags),
-            replace(settings, seed=settings.seed + number),
-            raw,
-        )  # fmt: skip
-        for number in range(settings.networks)
+        bilstm.train_bilstm(f"bilstm {at + 1}", lessons, replace(settings, seed=settings.seed + at))
+        for at in range(settings.networks)
     ]
     material.model.add("bilstm", bilstm.export(networks))
+    return networks
 
 
-def label_raw(material: Material, system: str) -> Labelled:
-    """Label the raw text with a trained system."""
-    teacher, labels = Decoder(material.model, system), len(material.model.tags) * PLACES
-    sequences, targets = [], []
-    with progress("labelling raw text", len(material.raw), "line") as advance:
-        for lines in batches(material.raw, 2 * BLOCK):
-            prepared = prepare("\n".join(lines))
-            advance(len(lines))
-            if not len(prepared.units):
-                continue
-            block = teacher.block(prepared, prepared.units)
-            tokens = teacher.best(block, teacher.masks)
-            beliefs = np.eye(labels, dtype=np.float32)[
-                labels_of_words(tokens["stop"] - tokens["first"], tokens["tag"])
-            ]
-            if block.labels is not None and teacher.system.labeller == "bilstm":
-                beliefs = _HARD_SHARE * beliefs + (1 - _HARD_SHARE) * np.exp(
-                    log_softmax(block.labels[:, :labels])
-                )
-            text = Labelled.of(block.context, beliefs.astype(np.float16))
-            sequences.append(text.sequence)
-            targets.append(text.targets)
-    return Labelled(np.concatenate(sequences), np.concatenate(targets))
-
-
-def add_window(
-    material: Material, settings: Settings, taught: list[Labelled] | None = None
-) -> None:
-    if taught is None:
-        teacher = max(
-            (name for name in material.model.systems if SYSTEMS[name].ranks),
-            key=list(SYSTEMS).index,
-        )
-        taught = [label_raw(material, teacher)] if any(map(visible, material.raw)) else []
-    gold, dev = _gold_and_dev(material)
-    network = window.train_window(
-        gold, taught, dev, material.syllabary, len(material.model.tags), settings
-    )
+def add_window(material: Material, settings: Settings) -> window.Network:
+    network = window.train_window(Lessons.of(material), taught_text(material), settings)
     material.model.add("window", network.export())
+    return network
 
 
 ADD = {"rnnlm": add_rnnlm, "bilstm": add_bilstm, "window": add_window}

@@ -12,20 +12,20 @@ from lmseg.compiled.lanes import WIDTH
 from lmseg.scorers.labels import PLACES, label_columns
 from lmseg.scorers.vocabulary import EDGE, pairs_of
 from lmseg.scorers.window import PAIR_OFFSETS, SYLLABLE_OFFSETS, Window
-from lmseg.training.neural.loop import Batch, Job, Schedule, batch_size, fit, tensor, to_array
-from lmseg.training.neural.syllables import Embeddings, Labelled, Noise, Pairs, Recombiner
+from lmseg.training.neural import loop
+from lmseg.training.neural.embeddings import Embeddings, Noise, Pairs
+from lmseg.training.neural.lessons import Labelled, Lessons
+from lmseg.training.neural.loop import Batch, Job, Schedule, tensor, to_array
 from lmseg.training.settings import Settings
-from lmseg.training.words import Syllabary
 
 _WIDTH, _PAIR_WIDTH = 96, 48
-_DROPOUT = 0.2
-_NOISE = Noise(syllables=0.02, identities=0.03, pairs=0.15, rare_pairs=1.0)
+_DROPOUT = 0.3
+_NOISE = Noise(syllables=0.05, identities=0.05, pairs=0.35, rare_pairs=2.0)
 _SWAPPED, _INVENTED = 0.1, 0.3
-_SPARSITY = 0.01  # the price of an active hidden unit: the scorer's time grows with their number
-_SMOOTHING = 0.0
+_SPARSITY = 0.1  # the price of an active hidden unit: the scorer's time grows with their number
 _BATCH = 2048
-_MOST_PAIRS = 32_000
-_SCHEDULE = Schedule(epochs=12, rate=8e-3, weight_decay=0.05)
+_MOST_PAIRS = 30_000
+_SCHEDULE = Schedule(epochs=12, rate=8e-3, weight_decay=0.3)
 
 
 class Network(nn.Module):
@@ -38,102 +38,63 @@ class Network(nn.Module):
         self.from_pairs = nn.Linear(len(PAIR_OFFSETS) * _PAIR_WIDTH, WIDTH, bias=False)
         self.output = nn.Linear(WIDTH, tag_count * PLACES)
 
-    def hidden(self, syllables: Array, pairs: Array) -> torch.Tensor:
-        syllable_vectors = functional.embedding(
-            tensor(syllables), self.embeddings.syllable_vectors()
+    def hidden(self, syllables: Array, pairs: Array, places: Array) -> torch.Tensor:
+        """Compute the hidden layer at some places of a sequence."""
+        around = places[:, None]
+        vectors = self.embeddings(
+            syllables[around + SYLLABLE_OFFSETS], pairs[around + PAIR_OFFSETS]
         )
-        pair_vectors = functional.embedding(tensor(pairs), self.embeddings.pair_vectors)
-        return torch.relu(
-            self.from_syllables(self.dropout(syllable_vectors.flatten(1)))
-            + self.from_pairs(self.dropout(pair_vectors.flatten(1)))
-        )
+        syllable_vectors, pair_vectors = (self.dropout(each.flatten(1)) for each in vectors)
+        return torch.relu(self.from_syllables(syllable_vectors) + self.from_pairs(pair_vectors))
 
     def forward(
         self, syllables: Array, pairs: Array, places: Array, targets: Array
     ) -> torch.Tensor:
-        hidden, wanted = self.hidden(*windows(syllables, pairs, places)), tensor(targets[places])
-        loss = functional.cross_entropy(
-            self.output(hidden),
-            wanted if wanted.ndim == 1 else wanted.float(),
-            label_smoothing=_SMOOTHING,
-        )
-        return loss + _SPARSITY * hidden.mean()
+        hidden, wanted = self.hidden(syllables, pairs, places), tensor(targets[places])
+        wanted = wanted if wanted.ndim == 1 else wanted.float()
+        return functional.cross_entropy(self.output(hidden), wanted) + _SPARSITY * hidden.mean()
 
     def export(self) -> Window:
-        def rows(vectors: torch.Tensor, layer: nn.Linear) -> Array:
-            return to_array(
-                torch.einsum("nv,hov->noh", vectors, layer.weight.view(WIDTH, -1, vectors.shape[1]))
-            )
-
-        syllables = rows(
-            self.embeddings.syllable_vectors()[: self.embeddings.count], self.from_syllables
-        )
+        """Each hidden unit's rows become bytes, and its scale moves into the output layer."""
+        embeddings, labels = self.embeddings, self.output.out_features
+        syllables = _rows(embeddings.syllable_vectors()[: embeddings.count], self.from_syllables)
         syllables += to_array(self.from_syllables.bias) / len(SYLLABLE_OFFSETS)
-        pairs = rows(self.embeddings.pair_vectors, self.from_pairs)
-        scales = (
-            np.maximum(np.abs(syllables).max(axis=(0, 1)), np.abs(pairs).max(axis=(0, 1))) / 127
-        )
-        output = np.zeros(
-            (WIDTH + 1, label_columns(self.output.out_features // PLACES)), np.float32
-        )
-        output[:, : self.output.out_features] = np.vstack(
-            [to_array(self.output.weight).T * scales[:, None], to_array(self.output.bias)]
-        )
-        syllable_rows, pair_rows = (
-            np.rint(table / scales).astype(np.int8).reshape(len(table), -1)
-            for table in (syllables, pairs)
-        )
-        return Window(self.embeddings.pairs.numbering, syllable_rows, pair_rows, output)
+        tables = syllables, _rows(embeddings.pair_vectors, self.from_pairs)
+        scales = np.max([np.abs(table).max(axis=(0, 1)) for table in tables], axis=0) / 127
+        output = np.zeros((WIDTH + 1, label_columns(labels // PLACES)), np.float32)
+        output[:-1, :labels] = to_array(self.output.weight).T * scales[:, None]
+        output[-1, :labels] = to_array(self.output.bias)
+        rows = [np.rint(table / scales).astype(np.int8).reshape(len(table), -1) for table in tables]
+        return Window(embeddings.pairs.numbering, rows[0], rows[1], output)
 
 
-def windows(syllables: Array, pairs: Array, places: Array) -> tuple[Array, Array]:
-    return syllables[places[:, None] + np.array(SYLLABLE_OFFSETS)], pairs[
-        places[:, None] + np.array(PAIR_OFFSETS)
-    ]
+def _rows(vectors: torch.Tensor, layer: nn.Linear) -> Array:
+    """What each vector adds to the hidden layer from each offset."""
+    by_offset = layer.weight.view(WIDTH, -1, vectors.shape[1])
+    return to_array(torch.einsum("nv,hov->noh", vectors, by_offset))
 
 
-def train_window(
-    gold: Recombiner,
-    taught: Sequence[Labelled],
-    dev: Labelled | None,
-    syllabary: Syllabary,
-    tag_count: int,
-    settings: Settings,
-) -> Network:
+def train_window(lessons: Lessons, taught: Sequence[Labelled], settings: Settings) -> Network:
     """`taught` is text with a stronger system's label probabilities."""
+    gold, dev, syllabary, tag_count = lessons
     torch.manual_seed(settings.seed)
-    plain = gold(0, 0, np.random.default_rng(0))
-    pairs = Pairs.commonest(
-        [plain.sequence, plain.sequence, *(text.sequence for text in taught)], 3, _MOST_PAIRS
-    )
+    sequences = [gold.plain.sequence] * 2 + [text.sequence for text in taught]  # gold counts twice
+    pairs = Pairs.commonest(sequences, 3, _MOST_PAIRS)
     network = Network(Embeddings(syllabary, pairs, _WIDTH, _PAIR_WIDTH), tag_count)
 
     def batches(random: np.random.Generator) -> list[Batch]:
-        found, size = [], batch_size(_BATCH, len(plain.sequence))
+        found, size = [], loop.batch_size(_BATCH, len(gold.plain.sequence))
         for text in (gold(_SWAPPED, _INVENTED, random), *taught):
             inputs = network.embeddings.noisy(text.sequence, _NOISE, random)
             places = random.permutation(np.flatnonzero(text.sequence != EDGE))
-            found += [
-                (*inputs, some, text.targets)
-                for some in np.array_split(places, len(places) // size + 1)
-            ]
+            for some in np.array_split(places, len(places) // size + 1):
+                found.append((*inputs, some, text.targets))
         return [found[at] for at in random.permutation(len(found))]
 
-    def dev_cost() -> float:
-        assert dev is not None
-        return float(
-            network(
-                dev.sequence,
-                pairs_of(pairs.numbering, dev.sequence),
-                np.flatnonzero(dev.targets >= 0),
-                dev.targets,
-            )
-        )
+    def dev_cost(text: Labelled) -> float:
+        inputs = text.sequence, pairs_of(pairs.numbering, text.sequence)
+        return float(network(*inputs, np.flatnonzero(text.targets >= 0), text.targets))
 
-    data = [plain.sequence, plain.targets, *(array for text in taught for array in text)]
-    fit(
-        Job("window", network, batches, None if dev is None else dev_cost, data),
-        _SCHEDULE,
-        settings,
-    )
+    data = [array for text in (gold.plain, *taught) for array in text]
+    loop.fit(Job("window", network, batches, dev, dev_cost, data), _SCHEDULE, settings)
     return network

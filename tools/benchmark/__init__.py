@@ -1,0 +1,1 @@
+"""Speed, accuracy and memory beside other analyzers. See `__main__`."""
