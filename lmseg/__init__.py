@@ -4,13 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lmseg.analysis import Analysis, Token
+    from lmseg.analysis import Analysis
     from lmseg.analyzer import Analyzer, load, segment, tag
     from lmseg.constraints import Constraints
     from lmseg.errors import LmsegError, ModelError, NoPathError
     from lmseg.ranking import Lattice, Path
     from lmseg.scored_lattice import Edge
     from lmseg.text import normalize, sentences, syllables
+    from lmseg.token_table import Token
 
 __version__ = "0.1.0"
 __all__ = [

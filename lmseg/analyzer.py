@@ -3,30 +3,26 @@
 import functools
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal, get_args
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-import numpy as np
-
-from lmseg.analysis import Analysis, Decoded, Token, TokenTable
+from lmseg.analysis import Analysis
 from lmseg.compiled import Array
 from lmseg.constraints import Constraints, constrain, keep_cuts
-from lmseg.corpus.sentence import Sentence
 from lmseg.decoder import Decoder
 from lmseg.dictionary import WordLike, compile_entries, entries_from, in_unicode
 from lmseg.dictionary_file import Entry, read_entries
-from lmseg.errors import LmsegError, ModelError
+from lmseg.errors import ModelError
 from lmseg.files import PathLike
-from lmseg.lattice import compounds
 from lmseg.lattice.matching import pin_entries
-from lmseg.lattice.paths import TOKEN
-from lmseg.model import Model, bundled_path
-from lmseg.ranking import Lattice, Path, ranked
+from lmseg.lattice.tag_sets import model_masks
+from lmseg.layers import Units, in_units
+from lmseg.model import Model, bundled_path, read_once
+from lmseg.ranking import Candidate, Lattice, Path, candidate_lattice, ranked
 from lmseg.scored_lattice import Edge, ScoredLattice, check_length
-from lmseg.scorers.labels import PLACE_LETTERS, labels_of_words
-from lmseg.text.prepared import Prepared, ZawgyiMode, batches, prepare
+from lmseg.text.prepared import Prepared, ZawgyiMode, batches, prepare, text_starts
+from lmseg.token_table import Decoded, TokenTable
 
-Units = Literal["small", "large", "syllable"]
 Words = PathLike | Mapping[str, str | None] | Iterable[WordLike]
 
 _BATCH_CHARACTERS = 1 << 14
@@ -53,21 +49,20 @@ class Analyzer:
         if isinstance(words, str | os.PathLike):
             entries = read_entries(words, self.tags)
         else:
-            entries = entries_from(
-                words.items() if isinstance(words, Mapping) else words, self.tags
-            )
+            items = words.items() if isinstance(words, Mapping) else words
+            entries = entries_from(items, self.tags)
         added = in_unicode(entries)
         replaced = {entry.word for entry in added} if self.user_words else set()
-        return self._with_entries(
-            [entry for entry in self.user_words if entry.word not in replaced] + added
-        )
+        kept = [entry for entry in self.user_words if entry.word not in replaced]
+        return self._with_entries(kept + added)
 
     def _with_entries(self, entries: list[Entry]) -> "Analyzer":
         analyzer = object.__new__(Analyzer)
         vars(analyzer).update(vars(self), user_words=entries)
         if entries:
-            analyzer._decoder = decoder = Decoder(self.model, self.system)
-            analyzer._table, decoder.masks = compile_entries(entries, self.tags, decoder.masks)
+            masks = model_masks(self.model.spelling.kind_tags)
+            analyzer._table, masks = compile_entries(entries, self.tags, masks)
+            analyzer._decoder = Decoder(self.model, self.system, masks=masks)
         return analyzer
 
     def analyze(
@@ -92,10 +87,8 @@ class Analyzer:
         for batch in batches(texts, _BATCH_CHARACTERS):
             decoded = self.decode(self.prepare("\n".join(batch), pretokenized), units, confidence)
             starts = text_starts(batch)
-            bounds = decoded.first_tokens(starts).tolist()
-            yield from map(
-                Analysis, batch, itertools.repeat(TokenTable(decoded, starts)), bounds, bounds[1:]
-            )
+            table, bounds = TokenTable(decoded, starts), decoded.first_tokens(starts).tolist()
+            yield from map(Analysis, batch, itertools.repeat(table), bounds, bounds[1:])
 
     def lattice(
         self, text: str, *, pretokenized: bool = False, constraints: Constraints | None = None
@@ -112,20 +105,9 @@ class Analyzer:
         """Return the probability of each edge that lies on a complete path."""
         return self._scored(lattice).marginals()
 
-    def score(self, candidate: Iterable[tuple[str, str] | Token], text: str | None = None) -> Path:
+    def score(self, candidate: Candidate, text: str | None = None) -> Path:
         """Score your own analysis, given as (word, tag) pairs, of `text` or of its joined words."""
-        pairs = [(item.text, item.tag) if isinstance(item, Token) else item for item in candidate]
-        if not all(isinstance(pair, tuple | list) and len(pair) == 2 and pair[0] for pair in pairs):
-            raise LmsegError("a candidate is a sequence of (word, tag) pairs")
-        text = Sentence([word for word, _ in pairs], []).text() if text is None else text
-        edges, end = [], 0
-        for word, tag in pairs:
-            start = text.find(word, end)
-            if start < 0:
-                raise LmsegError(f"the word {word!r} is not in the text after character {end}")
-            end = start + len(word)
-            edges.append((start, end, tag))
-        return self.rank(Lattice.from_edges(text, edges), 1)[0]
+        return self.rank(candidate_lattice(candidate, text), 1)[0]
 
     def prepare(
         self, text: str, pretokenized: bool = False, constraints: Constraints | None = None
@@ -146,32 +128,8 @@ class Analyzer:
         """The second stage of `analyze`, which leaves tokens as an array."""
         if confidence:
             self._check_ranks("give confidences")
-        decoded = Decoded(
-            prepared,
-            self._decoder.decode(prepared, confidence),
-            self.tags,
-            None,
-            confidence,
-        )
-        return decoded if units == "small" else self.in_units(decoded, units)
-
-    def in_units(self, small: Decoded, units: Units) -> Decoded:
-        if units == "large":
-            if not self.model.has("joiner"):
-                raise ModelError(
-                    "this model has no large units, because its corpus marks no compounds"
-                )
-            return small._replace(
-                tokens=compounds.join(self.model.joiner, small.prepared.units, small.tokens),
-                parts=small.tokens,
-            )
-        if units == "syllable":
-            return small._replace(
-                tokens=_syllable_tokens(small.tokens), tags=syllable_tags(self.tags)
-            )
-        if units != "small":
-            raise LmsegError(f"units must be one of {', '.join(get_args(Units))}, not {units!r}")
-        return small
+        tokens = self._decoder.decode(prepared, confidence)
+        return in_units(self.model, Decoded(prepared, tokens, self.tags, None, confidence), units)
 
     def propose(self, prepared: Prepared) -> ScoredLattice:
         self._check_ranks("rank")
@@ -195,53 +153,16 @@ class Analyzer:
         return _restore, (model, self.system, self.zawgyi, self.user_words)
 
     def __repr__(self) -> str:
-        return (
-            f"<Analyzer {self.system}, {len(self.tags)} tags, {len(self.user_words):,} user words>"
-        )
+        return f"<Analyzer {self.system}, {len(self.user_words):,} user words>"
 
 
-def text_starts(texts: Sequence[str]) -> Array:
-    """Where each text starts once all are joined by line feeds, and where another would."""
-    return np.fromiter(
-        itertools.accumulate((len(text) + 1 for text in texts), initial=0), np.int32, len(texts) + 1
-    )
-
-
-def syllable_tags(tags: Sequence[str]) -> list[str]:
-    return [f"{place}-{tag}" for tag in tags for place in PLACE_LETTERS]
-
-
-def _syllable_tokens(words: Array) -> Array:
-    lengths = words["stop"] - words["first"]
-    tokens = np.empty(lengths.sum(), TOKEN)
-    tokens["first"] = np.arange(len(tokens)) + words["first"][:1].sum()
-    tokens["stop"], tokens["tag"] = tokens["first"] + 1, labels_of_words(lengths, words["tag"])
-    tokens["confidence"] = np.repeat(words["confidence"], lengths)
-    return tokens
-
-
-@functools.lru_cache(maxsize=4)
-def _read_unchanged(path: str, stamp: tuple[int, ...]) -> Model:
-    return Model.read(path)
-
-
-def read_model(path: PathLike | None) -> Model:
-    """Read a model once for as long as its file stays the same."""
-    name = os.path.abspath(bundled_path() if path is None else path)
-    if not os.path.isfile(name):
-        return Model.read(path)  # for its error
-    status = os.stat(name)
-    return _read_unchanged(
-        name, (status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size)
-    )
-
-
-def _restore(
-    source: Model | tuple[str | None, int], system: str, zawgyi: ZawgyiMode, entries: list[Entry]
-) -> Analyzer:
-    model = source if isinstance(source, Model) else read_model(source[0])
-    if isinstance(source, tuple) and model.source and model.source[1] != source[1]:
-        raise ModelError(f"{model.source[0]}: the model has changed since the analyzer was pickled")
+def _restore(source: Any, system: str, zawgyi: ZawgyiMode, entries: list[Entry]) -> Analyzer:
+    model = source
+    if not isinstance(source, Model):
+        path, checksum = source
+        model = read_once(path)
+        if model.source[1] != checksum:
+            raise ModelError(f"{model.source[0]}: the model has changed since it was pickled")
     return Analyzer(model, system, zawgyi)._with_entries(entries)
 
 
@@ -253,7 +174,7 @@ def load(
     zawgyi: ZawgyiMode = "auto",
 ) -> Analyzer:
     """Return an analyzer for a model file, by default the bundled one."""
-    analyzer = Analyzer(read_model(path), system, zawgyi)
+    analyzer = Analyzer(read_once(path), system, zawgyi)
     return analyzer if user_dict is None else analyzer.with_words(user_dict)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from lmseg.compiled import Array
 from lmseg.errors import LmsegError
 from lmseg.lattice.tag_sets import only
-from lmseg.text.prepared import Prepared, cut_units
+from lmseg.text.cutting import cut_units
+from lmseg.text.prepared import Prepared
 from lmseg.text.units import ALWAYS, NEVER
 
 

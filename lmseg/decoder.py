@@ -1,28 +1,23 @@
-"""One system's way from units to tokens: score labels, propose edges, search, rescore."""
+"""One system of a model, put together and applied to blocks of units."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from lmseg.blocks import in_blocks
 from lmseg.compiled import Array
+from lmseg.compiled.packing import pack
 from lmseg.labellers import labeller_of
-from lmseg.lattice import paths
-from lmseg.lattice.edges import Weights, WordModel, describe_all
-from lmseg.lattice.from_labels import from_labels
-from lmseg.lattice.from_lexicon import from_lexicon
-from lmseg.lattice.pruning import roughly_pruned, trimmed, without_long_contests
+from lmseg.lattice import paths, stages
+from lmseg.lattice.edges import Weights, WordModel
 from lmseg.lattice.search import Graph, search
+from lmseg.lattice.stages import Parts
 from lmseg.lattice.tag_sets import model_masks
 from lmseg.model import Model
 from lmseg.scorers.labels import PLACES, log_softmax
 from lmseg.scorers.vocabulary import Context, context_of
 from lmseg.systems import SYSTEMS, WIDE, Margins
 from lmseg.text.prepared import Prepared
-from lmseg.text.units import ALWAYS
-
-BLOCK = 2048  # units decoded at a time, which bounds memory
-_OVERLAP = 64  # units of context on both sides of a cut within a sentence
 
 
 class Block(NamedTuple):
@@ -42,59 +37,49 @@ class Block(NamedTuple):
 
 
 class Decoder:
-    """Immutable, so that threads can share it. `masks` has a row for each set in `tag_sets`."""
+    """Immutable, so that threads can share it."""
 
-    def __init__(self, model: Model, system: str, weights: Weights | None = None) -> None:
+    def __init__(
+        self, model: Model, system: str, weights: Weights | None = None, masks: Array | None = None
+    ) -> None:
+        """`masks` has a row for each of the `tag_sets`, if a user dictionary adds any."""
         self.system, self.tags = SYSTEMS[system], tuple(model.tags)
-        self.weights, self.margins = weights or model.systems[system], self.system.margins
-        self.syllables, self.labeller = model.syllables, labeller_of(model, system)
-        self.ngram = model.trigram if self.system.ngram == "trigram" else model.kn
+        self.weights = weights = weights or model.systems[system]
+        self.labeller = labeller_of(model, system)
         self.network = model.rnnlm if self.system.rnnlm else None
+        ngram = model.trigram if self.system.ngram == "trigram" else model.kn
         # Until the RNNLM has its say, the n-gram model stands in for it.
-        first_pass = self.weights._replace(ngram=self.weights.ngram + self.weights.rnnlm, rnnlm=0.0)
-        self.words = WordModel(model.lexicon, model.spelling, self.ngram.unigrams, first_pass)
-        self.masks = model_masks(model.spelling.kind_tags)
+        first_pass = weights._replace(ngram=weights.ngram + weights.rnnlm, rnnlm=0.0)
+        words = WordModel(model.lexicon, model.spelling, ngram.unigrams, first_pass)
+        masks = model_masks(model.spelling.kind_tags) if masks is None else masks
+        self.parts = Parts(model.syllables, words, masks, ngram, weights, self.system.margins)
+        by_window = self.system.labeller == "window"
+        self._packed = pack((self.parts, model.window, self.network)) if by_window else None
 
     def block(self, prepared: Prepared, units: Array) -> Block:
-        context = context_of(self.syllables, units)
+        context = context_of(self.parts.syllables, units)
         labels = self.labeller(prepared, units, context) if self.labeller else None
         return Block(units, context, labels)
 
     def propose(self, block: Block, margins: Margins) -> Array:
-        """Return the block's lattice."""
         units, context, labels = block
         if labels is None:
-            edges = from_lexicon(self.words, units, context, self.masks, margins.unigrams)
-        else:
-            edges = from_labels(self.words.lexicon, units, labels, self.masks, margins.labels)
-            describe_all(self.words, units, context, labels, edges)
-        return roughly_pruned(self.words, edges, units, margins.unigrams)
+            return stages.lattice_by_lexicon(self.parts, units, context, margins)
+        return stages.lattice_by_labels(self.parts, units, context, labels, margins)
 
     def first_graph(self, units: Array, edges: Array, beam: float) -> Graph:
-        return search(units, edges, self.words.weights, beam, self.ngram)
-
-    def _close_rivals(self, graph: Graph, units: Array, margin: float) -> Array:
-        paths.set_regrets(graph)
-        return trimmed(graph.edges, units, margin)
-
-    def _rescore(self, units: Array, edges: Array, beam: float) -> Graph:
-        return search(units, edges, self.weights, beam, self.ngram, self.network)
+        return stages.first_graph(self.parts, units, edges, beam)
 
     def best(self, block: Block) -> Array:
-        units, margins = block.units, self.margins
-        graph = self.first_graph(units, self.propose(block, margins), margins.beam)
-        if self.network is not None:
-            rivals = self._close_rivals(graph, units, margins.rescoring)
-            graph = self._rescore(units, without_long_contests(rivals, units), margins.beam)
-        return paths.best_path(graph)
+        edges = self.propose(block, self.parts.margins)
+        return stages.best(self.parts, self.network, block.units, edges)
 
     def confidences(self, units: Array, edges: Array, tokens: Array) -> Array:
         """Return the marginal probability of each token among the paths of a wide lattice."""
         graph = self.first_graph(units, edges.copy(), WIDE.beam)
         if self.network is not None:
-            graph = self._rescore(
-                units, self._close_rivals(graph, units, WIDE.rescoring), WIDE.beam
-            )
+            rivals = stages.close_rivals(graph, units, WIDE.rescoring)
+            graph = search(units, rivals, self.weights, WIDE.beam, self.parts.ngram, self.network)
         found = paths.edge_numbers(graph.edges, tokens)
         return np.where(found < 0, 0, paths.marginals(graph)[found])
 
@@ -102,6 +87,8 @@ class Decoder:
         """Return the best tokens of a whole text."""
 
         def decode_block(units: Array) -> Array:
+            if self._packed is not None and not confidence:
+                return stages.best_by_window(self._packed, units)
             block = self.block(prepared, units)
             tokens = self.best(block)
             if confidence:
@@ -109,32 +96,3 @@ class Decoder:
             return tokens
 
         return in_blocks(prepared.units, decode_block)
-
-
-def in_blocks(units: Array, decode_block: Callable[[Array], Array]) -> Array:
-    """Decode whole sentences a block at a time, and longer ones in blocks that overlap."""
-    if 0 < len(units) <= BLOCK:
-        return decode_block(units)
-    tokens = np.empty(len(units), paths.TOKEN)
-    start, done, count = 0, 0, 0
-    while done < len(units):
-        end = min(start + BLOCK, len(units))
-        openings = np.flatnonzero(units["opens_sentence"][done + 1 : end + 1])
-        whole = end == len(units) or len(openings) > 0
-        if whole and end < len(units):
-            end = done + 1 + openings[-1]
-        block = units[start:end]
-        if start < done:
-            block = block.copy()
-            block["boundary"][done - start] = ALWAYS
-        found = decode_block(block)
-        found["first"] += start
-        found["stop"] += start
-        found = found[np.searchsorted(found["first"], done) :]
-        if not whole:
-            found = found[: max(1, np.searchsorted(found["stop"], end - _OVERLAP))]
-        tokens[count : count + len(found)] = found
-        count, done = count + len(found), int(found["stop"][-1])
-        lead_in = found["first"][found["first"] >= done - _OVERLAP]
-        start = done if whole or not len(lead_in) else int(lead_in[0])
-    return tokens[:count]

@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import secrets
 import shutil
 import sys
 import zlib
@@ -60,21 +59,26 @@ def read_chunks(
 ) -> Iterator[str]:
     """Yield whole lines, as many at a time as have arrived, each ending in a line feed."""
     decoder, newlines = _decoder(encoding), io.IncrementalNewlineDecoder(None, translate=True)
-    line, unfinished, length, name = 1, [], 0, display_name(path)
+    line, length, name = 1, 0, display_name(path)
+    unfinished: list[str] = []
     try:
         with _open(path) as stream:
             while True:
                 data = stream.read(CHUNK_BYTES)
                 advance(len(data))
                 # The decoder would hold back a first line that is shorter than a byte order mark.
-                tiny = line == 1 and encoding is None and data in (b"\n", b"\r\n")
+                tiny = (
+                    encoding is None
+                    and not decoder.encoding
+                    and len(data) < 3
+                    and data.endswith(b"\n")
+                )
                 text = newlines.decode(decoder.decode(data, tiny or not data), not data)
                 first_end, last_end = text.find("\n") + 1, text.rfind("\n") + 1
                 length += first_end or len(text)
                 if length > MAX_CHARACTERS:
-                    raise LmsegError(
-                        f"{name}:{line}: the line is over the limit of {MAX_CHARACTERS:,} characters"
-                    )
+                    limit = f"{MAX_CHARACTERS:,} characters"
+                    raise LmsegError(f"{name}:{line}: the line is over the limit of {limit}")
                 if last_end:
                     alone = first_end if length > CHUNK_BYTES else last_end
                     whole, unfinished = "".join([*unfinished, text[:alone]]), []
@@ -114,7 +118,7 @@ def write_whole(path: PathLike) -> Iterator[IO[bytes]]:
             yield device
         return
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".lmseg-{secrets.token_hex(6)}.part")
+    draft = target.with_name(f".lmseg-{os.urandom(6).hex()}.part")
     try:
         with open(draft, "xb") as file:
             if target.exists():

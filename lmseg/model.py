@@ -3,7 +3,7 @@
 import os
 import zlib
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -154,3 +154,17 @@ class Model:
         systems = {system: Weights(**weights) for system, weights in header["systems"].items()}
         source = (os.path.abspath(name), checksum)
         return cls(header["tags"], systems, header["about"], arrays, source)
+
+
+@lru_cache(maxsize=4)
+def _read_unchanged(path: str, stamp: tuple[int, ...]) -> Model:
+    return Model.read(path)
+
+
+def read_once(path: PathLike | None) -> Model:
+    """Share one copy of a model for as long as its file stays the same."""
+    name = os.path.abspath(bundled_path() if path is None else path)
+    if not os.path.isfile(name):
+        return Model.read(path)  # for its error
+    status = os.stat(name)
+    return _read_unchanged(name, (status.st_ino, status.st_ctime_ns, status.st_size))

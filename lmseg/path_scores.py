@@ -37,7 +37,7 @@ def path_features(decoder: Decoder, units: Array, edges: Array, paths: Array) ->
     _read_paths(units, edges, paths, features, tokens)
     present = tokens != NONE
     features[:, NGRAM] = np.bincount(
-        np.nonzero(present)[0], ngram.score_tokens(decoder.ngram, tokens[present])
+        np.nonzero(present)[0], ngram.score_tokens(decoder.parts.ngram, tokens[present])
     )
     if decoder.network is not None:
         features[:, RNNLM] = rnnlm.score_rows(decoder.network, tokens).sum(axis=1)

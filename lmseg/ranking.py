@@ -6,9 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from lmseg.analysis import Analysis, Decoded, TokenTable
+from lmseg.analysis import Analysis
 from lmseg.errors import LmsegError
+from lmseg.pages.lattice import lattice_html
 from lmseg.scored_lattice import Edge, ScoredLattice, check_length
+from lmseg.text import joined
+from lmseg.token_table import Decoded, Token, TokenTable
+
+Candidate = Iterable[tuple[str, str] | Token]
 
 
 class Lattice:
@@ -39,10 +44,8 @@ class Lattice:
         return f"<Lattice of {len(self.edges)} edges over {self.text!r}>"
 
     def _repr_html_(self) -> str:
-        from lmseg.pages.lattice import lattice_html
-
         if self.scored is None:
-            return lattice_html(self.text, self.edges)
+            return lattice_html(self.text, self.edges, (), {})
         return lattice_html(self.text, self.edges, ranked(self.scored, 1), self.scored.marginals())
 
 
@@ -53,6 +56,22 @@ class Path:
     tokens: Analysis
     score: float
     scores: dict[str, float] = field(repr=False)
+
+
+def candidate_lattice(candidate: Candidate, text: str | None) -> Lattice:
+    """Return a lattice whose one path is the candidate."""
+    pairs = [(item.text, item.tag) if isinstance(item, Token) else item for item in candidate]
+    if not all(isinstance(pair, tuple | list) and len(pair) == 2 and pair[0] for pair in pairs):
+        raise LmsegError("a candidate is a sequence of (word, tag) pairs")
+    text = joined([word for word, _ in pairs]) if text is None else text
+    edges, end = [], 0
+    for word, tag in pairs:
+        start = text.find(word, end)
+        if start < 0:
+            raise LmsegError(f"the word {word!r} is not in the text after character {end}")
+        end = start + len(word)
+        edges.append((start, end, tag))
+    return Lattice.from_edges(text, edges)
 
 
 def ranked(lattice: ScoredLattice, count: int, confidence: bool = False) -> list[Path]:

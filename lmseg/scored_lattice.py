@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lmseg.blocks import BLOCK
 from lmseg.compiled import Array
 from lmseg.constraints import tag_number, unit_spans
-from lmseg.decoder import BLOCK, Block, Decoder
+from lmseg.decoder import Block, Decoder
 from lmseg.errors import LmsegError
 from lmseg.lattice.edges import EDGE, describe_all
 from lmseg.lattice.paths import TOKEN, as_tokens, best_paths, edge_numbers
@@ -17,7 +18,8 @@ from lmseg.limits import MAX_PATHS, MAX_RANKED_CHARACTERS, MAX_RANKING_WORK
 from lmseg.path_scores import path_features, scorer_shares
 from lmseg.scorers.labels import label_columns, log_softmax
 from lmseg.systems import WIDE
-from lmseg.text.prepared import Prepared, cut_units
+from lmseg.text.cutting import cut_units
+from lmseg.text.prepared import Prepared
 
 _RESCORED_EXTRA = 12  # paths beyond those asked for that the RNNLM may still promote
 _EXACT_EDGES = 150  # a lattice up to this size is searched without a beam
@@ -51,8 +53,8 @@ def _described(decoder: Decoder, block: Block, tokens: Array) -> Array:
     units, context, labels = block
     if labels is None:
         labels = np.zeros((len(units), label_columns(len(decoder.tags))), np.float32)
-    describe_all(decoder.words, units, context, labels, edges)
-    return trimmed(edges, units)
+    describe_all(decoder.parts.words, units, context, labels, edges)
+    return trimmed(edges, units, NO_LIMIT)
 
 
 class ScoredLattice(NamedTuple):

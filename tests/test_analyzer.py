@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from support import LINES, SENTENCE, any_text, check_invariants
 
 import lmseg
-from lmseg import decoder
+from lmseg import blocks
+from lmseg.lattice import stages
 from lmseg.limits import MAX_CHARACTERS
 
 
@@ -58,7 +59,7 @@ def test_a_paragraph_equals_its_sentences(each_analyzer):
 def test_cuts_inside_a_long_sentence_change_nothing(each_analyzer, monkeypatch):
     text = "".join([LINES[0], SENTENCE] * 30).replace(" ", "").replace("။", "")
     whole = each_analyzer.analyze(text)
-    monkeypatch.setattr(decoder, "BLOCK", 300)
+    monkeypatch.setattr(blocks, "BLOCK", 300)
     assert each_analyzer.analyze(text) == whole
 
 
@@ -71,11 +72,11 @@ def test_degenerate_lines(analyzer, piece):
 
 
 def test_degenerate_text_leaves_the_rnnlm_no_work(analyzer, monkeypatch):
-    searched, search = [], decoder.search
+    searched, search = [], stages.search
     monkeypatch.setattr(
-        decoder, "search", lambda *given: searched.append(given[1]) or search(*given)
+        stages, "search", lambda *given: searched.append(given[1]) or search(*given)
     )
-    analyzer.analyze("က" * 1000)
+    analyzer.lattice("က" * 1000)
     assert (searched[-1]["lead"] > 0).mean() > 0.9
 
 

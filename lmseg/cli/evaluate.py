@@ -104,9 +104,9 @@ def report(
 
     from lmseg.corpus.reader import read_corpus
     from lmseg.evaluation.report import build_report, corpus_heading, report_rows
+    from lmseg.evaluation.report_page import report_page
     from lmseg.files import write_text
     from lmseg.model import Model
-    from lmseg.pages.report import report_page
 
     names = [os.path.basename(path) for path in gold]
     corpora = {

@@ -11,13 +11,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
-from lmseg.compiled import inline
+from lmseg.compiled import INLINED, inline
 
 WIDTH = 64
+
+# Kernels call an intrinsic without its first argument, which its own type does not say.
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 
 class Lanes(types.Type):
@@ -140,9 +143,7 @@ def _lane_by_lane(operation: Callable[..., Any], *operators: Any) -> Any:
         return None
 
     for python_operator in operators:
-        overload(python_operator, jit_options={"forceinline": True, "_nrt": False}, strict=False)(
-            choose
-        )
+        overload(python_operator, jit_options=INLINED, strict=False)(choose)
     return apply
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import regex
 
+from lmseg.text import joined
 from lmseg.text.characters import CLASS_PATTERNS, INVISIBLE, SPACE
 
 NO_TAG = "_"  # the one tag of a corpus that has only words
 
-_LATIN = regex.compile(r"\p{Latin}")
 _UNSEEN = regex.compile(f"{CLASS_PATTERNS[SPACE]}|{CLASS_PATTERNS[INVISIBLE]}")
 
 
@@ -36,12 +36,7 @@ class Sentence(NamedTuple):
         return f"{self.path}:{self.line}"
 
     def text(self) -> str:
-        """The sentence as it would be typed: with a space only between two Latin letters."""
-        pieces = self.words[:1]
-        for left, right in zip(self.words, self.words[1:], strict=False):
-            apart = left[-1] < "\u1000" and _LATIN.match(left[-1]) and _LATIN.match(right[0])
-            pieces.append(f" {right}" if apart else right)
-        return "".join(pieces)
+        return joined(self.words)
 
     def spans(self) -> list[tuple[int, int]]:
         """Where each word lies among the sentence's visible characters."""
@@ -50,14 +45,14 @@ class Sentence(NamedTuple):
 
     def tagged(self) -> str:
         """The sentence in myPOS's format."""
-        joined = {at for first, stop, _ in self.compounds for at in range(first + 1, stop)}
+        inside = {at for first, stop, _ in self.compounds for at in range(first + 1, stop)}
         items = (f"{word}/{tag}" for word, tag in zip(self.words, self.tags, strict=True))
-        return "".join(("|" if at in joined else " ") + item for at, item in enumerate(items))[1:]
+        return "".join(("|" if at in inside else " ") + item for at, item in enumerate(items))[1:]
 
     def large(self) -> "Sentence":
         """The sentence with each compound as one word. One that has no tag gets NO_TAG."""
         words, tags = list(self.words), list(self.tags)
         for first, stop, tag in reversed(self.compounds):
-            words[first:stop] = [Sentence(words[first:stop], []).text()]
+            words[first:stop] = [joined(words[first:stop])]
             tags[first:stop] = [tag or NO_TAG]
         return self._replace(words=words, tags=tags, compounds=())

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmseg.analyzer import Analyzer, Units
+from lmseg.analyzer import Analyzer
 from lmseg.compiled import Array
 from lmseg.corpus.sentence import NO_TAG, Sentence, visible
 from lmseg.errors import LmsegError
+from lmseg.layers import Units
 from lmseg.progress import progress
 
 

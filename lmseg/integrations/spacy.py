@@ -14,9 +14,9 @@ from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from lmseg.analysis import TokenTable
 from lmseg.analyzer import Analyzer, load
 from lmseg.tags import universal_tag
+from lmseg.token_table import TokenTable
 
 _SPACE_TAG = "_SP"
 

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmseg.compiled import Array, inline, kernel, record
-from lmseg.compiled.tables import MISSING, expect, find
-from lmseg.lattice.lexicon import Lexicon, is_word, slot_with_tag, word_key
+from lmseg.compiled import Array, inline, kernel, record, stage
+from lmseg.compiled.tables import MISSING, NO_KEY, expect, extend_key, find
+from lmseg.lattice.lexicon import Lexicon, is_word, slot_with_tag
 from lmseg.scorers.labels import label_of, place_of
 from lmseg.scorers.spelling import Spelling, spell
-from lmseg.scorers.vocabulary import AHEAD, Context
+from lmseg.scorers.vocabulary import Context
 
 # How new a word and its tag are to the model.
 KNOWN, SEEN_ONCE, NEW_TAG, NEW_WORD = range(4)
@@ -84,16 +84,24 @@ def rough_score(edge: Any, words: WordModel) -> float:
 
 
 @kernel
+def _describe_all(
+    words: WordModel, units: Array, context: Context, labels: Array, edges: Array, keys: Array
+) -> None:
+    """Two passes, so that the lexicon's slots are on their way before any is read."""
+    for number, edge in enumerate(edges):
+        key, score = NO_KEY, np.float32(0)
+        for at in range(edge.end - 1, edge.start - 1, -1):
+            key = extend_key(key, units[at].key)
+            score += labels[at, label_of(edge.tag, place_of(at, edge.start, edge.end))]
+        keys[number], edge.context = key, score
+        expect(words.lexicon.table, key)
+    for number, edge in enumerate(edges):
+        describe(edge, words, context, find(words.lexicon.table, keys[number]))
+
+
+@stage
 def describe_all(
     words: WordModel, units: Array, context: Context, labels: Array, edges: Array
 ) -> None:
     """Complete edges that were given by span and tag."""
-    table = words.lexicon.table
-    for number, edge in enumerate(edges):
-        later = edges[min(number + AHEAD, len(edges) - 1)]
-        expect(table, word_key(units, later.start, later.end))
-        score = 0.0
-        for at in range(edge.start, edge.end):
-            score += labels[at, label_of(edge.tag, place_of(at, edge.start, edge.end))]
-        edge.context = score
-        describe(edge, words, context, find(table, word_key(units, edge.start, edge.end)))
+    _describe_all(words, units, context, labels, edges, np.empty(len(edges), np.uint64))

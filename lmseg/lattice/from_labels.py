@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from lmseg.compiled import FULL, Array, inline, kernel, lanes, record, with_room
+from lmseg.compiled import FULL, Array, inline, kernel, lanes, record, stage
 from lmseg.compiled.lanes import WIDTH, load, spread
 from lmseg.lattice.edges import EDGE, WORST
 from lmseg.lattice.lexicon import Lexicon
+from lmseg.lattice.pruning import NO_LIMIT, trimmed
 from lmseg.lattice.tag_sets import tag_set_of
 from lmseg.scorers.labels import BEGIN, END, INSIDE, PLACES, SINGLE, label_of
 from lmseg.text.units import ALWAYS, MAYBE, NEVER, boundary_at
@@ -47,13 +48,13 @@ def _words_ending(
     """Write the words whose last syllable has `label`, and return how many there are."""
     tag, start, count, length = label // PLACES, end - 1, 0, 0
     if label % PLACES == SINGLE:
-        edges[0].start, edges[0].end, edges[0].tag = start, end, tag
+        edges[0].start, edges[0].end, edges[0].tag, edges[0].regret = start, end, tag, 0
         return int(positions[start].is_reached)
     slack -= positions[start].ceiling - labels[start, label]
     while slack >= 0 and boundary_at(units, start) != ALWAYS and length < _LONGEST_WORD:
         start -= 1
         position, edge = positions[start], edges[count]
-        edge.start, edge.end, edge.tag = start, end, tag
+        edge.start, edge.end, edge.tag, edge.regret = start, end, tag, 0
         loss = position.ceiling - labels[start, label_of(tag, BEGIN)]
         count += position.is_reached & (loss <= slack)
         slack -= position.ceiling - labels[start, label_of(tag, INSIDE)]
@@ -95,15 +96,15 @@ def _propose(
     return count
 
 
+@stage
 def from_labels(
     lexicon: Lexicon, units: Array, labels: Array, masks: Array, margin: float
 ) -> Array:
     """Return edges that have only a span and a tag. They always hold a complete path."""
-    positions = np.empty(len(units) + 1, _POSITION)
-
-    def attempt(room: int) -> Array | None:
+    positions, room = np.empty(len(units) + 1, _POSITION), 4 * (len(units) + _LONGEST_WORD)
+    while True:
         edges = np.empty(room, EDGE)
         count = _propose(lexicon, units, labels, masks, margin, positions, edges)
-        return None if count == FULL else edges[:count]
-
-    return with_room(attempt, 4 * len(units) + 4 * _LONGEST_WORD)
+        if count != FULL:
+            return trimmed(edges[:count], units, NO_LIMIT)
+        room *= 4

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmseg.compiled import FULL, Array, inline, kernel, with_room
+from lmseg.compiled import FULL, Array, inline, kernel, stage
 from lmseg.compiled.tables import MISSING, NO_KEY, extend_key, find
 from lmseg.lattice.edges import EDGE, WORST, WordModel, describe, rough_score
 from lmseg.lattice.lexicon import is_word, slot_with_tag
@@ -71,15 +71,16 @@ def _propose(
     return count
 
 
+@stage
 def from_lexicon(
     words: WordModel, units: Array, context: Context, masks: Array, margin: float
 ) -> Array:
     """Return edges that always hold a complete path. A new word trails by `margin` at most."""
     best, endings = np.empty(len(units) + 1), np.empty(len(words.lexicon.class_tokens))
-
-    def attempt(room: int) -> Array | None:
+    room = 32 * len(units) + len(endings)
+    while True:
         edges = np.empty(room, EDGE)
         count = _propose(words, units, context, masks, margin, best, endings, edges)
-        return None if count == FULL else edges[:count]
-
-    return with_room(attempt, 32 * len(units) + len(endings))
+        if count != FULL:
+            return edges[:count]
+        room *= 4

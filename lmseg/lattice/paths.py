@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmseg.compiled import Array, inline, kernel, record
+from lmseg.compiled import Array, inline, kernel, record, stage
 from lmseg.lattice.search import NONE, Graph
 
 TOKEN = record(first=np.int32, stop=np.int32, tag=np.int32, confidence=np.float32)  # over units
@@ -29,6 +29,7 @@ def _best_path(graph: Graph, tokens: Array) -> int:
     return first
 
 
+@stage
 def best_path(graph: Graph) -> Array:
     tokens = np.empty(len(graph.edges), TOKEN)
     return tokens[_best_path(graph, tokens) :]
@@ -78,6 +79,7 @@ def _set_regrets(graph: Graph, regrets: Array) -> None:
             at = arc.sibling
 
 
+@stage
 def set_regrets(graph: Graph) -> None:
     """Note on each edge how far the best path through it falls short of the best of all."""
     _set_regrets(graph, np.empty(len(graph.nodes)))

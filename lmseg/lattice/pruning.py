@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lmseg.compiled import Array, inline, kernel
+from lmseg.compiled import Array, inline, kernel, stage
 from lmseg.lattice.edges import TO_SENTENCE_END, WORST, WordModel, rough_score
 from lmseg.text.units import closes_sentence
 
@@ -38,25 +38,31 @@ def _trim(edges: Array, units: Array, margin: float, leads_on: Array) -> int:
     return first
 
 
-def trimmed(edges: Array, units: Array, margin: float = NO_LIMIT) -> Array:
+@stage
+def trimmed(edges: Array, units: Array, margin: float) -> Array:
     """Drop, in place, dead ends and edges whose regret is over `margin`."""
     return edges[_trim(edges, units, margin, np.empty(len(units) + 1)) :]
 
 
 @inline
-def _thin_crowds(edges: Array, most: float) -> None:
+def _thin_crowds(edges: Array, most: int) -> None:
     """Among the edges that end together, rule out all but those of least regret."""
     first = 0
-    for stop in range(1, len(edges) + 1):
-        if stop == len(edges) or edges[stop].end != edges[first].end:
-            for at in range(first, stop if stop - first > most else first):
+    while first + most < len(edges):
+        stop = first + 1
+        if edges[first + most].end == edges[first].end:
+            while stop < len(edges) and edges[stop].end == edges[first].end:
+                stop += 1
+            for at in range(first, stop):
                 regret, better = edges[at].regret, 0
                 for other in range(first, stop):
-                    better += edges[other].regret < regret or (
-                        edges[other].regret == regret and other < at
+                    better += (
+                        edges[other].regret <= regret
+                        if other < at
+                        else edges[other].regret < regret
                     )
                 edges[at].regret = -WORST if better >= most else regret
-            first = stop
+        first = stop
 
 
 @kernel
@@ -71,10 +77,11 @@ def _prune(words: WordModel, edges: Array, units: Array, margin: float, best: Ar
         onwards = rough_score(edge, words) + after[edge.end]
         after[edge.start] = max(after[edge.start], onwards)
         edge.regret = before[len(units)] - before[edge.start] - onwards
-    _thin_crowds(edges, _EDGES_PER_NAT * margin)
+    _thin_crowds(edges, int(_EDGES_PER_NAT * margin))
     return _trim(edges, units, margin, before)
 
 
+@stage
 def roughly_pruned(words: WordModel, edges: Array, units: Array, margin: float) -> Array:
     """Trim by the regrets under unigrams, which cost far less to find than those under n-grams."""
     return edges[_prune(words, edges, units, margin, np.empty((2, len(units) + 1))) :]
@@ -84,8 +91,8 @@ def roughly_pruned(words: WordModel, edges: Array, units: Array, margin: float) 
 def _settle(edges: Array, units: Array, leads_on: Array) -> int:
     first = 0
     for stop, edge in enumerate(edges, 1):
-        next_sentence = (
-            stop == len(edges) or (edges[stop].start >= edge.end and closes_sentence(units, edge.end))
+        next_sentence = stop == len(edges) or (
+            edges[stop].start >= edge.end and closes_sentence(units, edge.end)
         )
         if edge.lead or next_sentence:
             if edge.end - edges[first].end > _LONGEST_CONTEST:
@@ -95,8 +102,9 @@ def _settle(edges: Array, units: Array, leads_on: Array) -> int:
     return _trim(edges, units, NO_LIMIT, leads_on)
 
 
+@stage
 def without_long_contests(edges: Array, units: Array) -> Array:
-    """Where rivals run on and on, keep the best path alone: rescoring them would take too long."""
+    """Where rivals run on and on, keep the best path alone, as rescoring would take too long."""
     if len(units) <= _LONGEST_CONTEST:
         return edges
     return edges[_settle(edges, units, np.empty(len(units) + 1)) :]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmseg.compiled import FULL, Array, inline, kernel, record, with_room
+from lmseg.compiled import FULL, Array, inline, kernel, record, stage
 from lmseg.compiled.tables import expect
 from lmseg.errors import NoPathError
 from lmseg.lattice.edges import TO_SENTENCE_END, WORST, Weights
@@ -172,19 +172,21 @@ def _search(
     return last.stop if last.first < last.stop else 0
 
 
+@stage
 def search(
-    units: Array, edges: Array, weights: Weights, beam: float, model: Ngram,
-    network: Rnnlm | None = None,
-) -> Graph:  # fmt: skip
+    units: Array, edges: Array, weights: Weights, beam: float, model: Ngram, network: Rnnlm | None
+) -> Graph:
     """Follow the paths that stay within `beam` of the best at each position."""
-    positions = np.empty(len(units) + 1, _POSITION)
-
-    def attempt(room: int) -> Graph | None:
+    positions, room = np.empty(len(units) + 1, _POSITION), 4 * len(edges) + 16
+    while True:
         graph = Graph(np.empty(room, NODE), np.empty(2 * room, ARC), edges)
-        rescorer = network and _Rescorer(network, rnnlm.new_memories(network, room + 1))
-        count = _search(graph, units, positions, weights, beam, model, rescorer)
-        if not count:
+        if network is None:
+            count = _search(graph, units, positions, weights, beam, model, None)
+        else:
+            rescorer = _Rescorer(network, rnnlm.new_memories(network, room + 1))
+            count = _search(graph, units, positions, weights, beam, model, rescorer)
+        if count == 0:
             raise NoPathError("the lattice has no complete path: its edges do not cover the text")
-        return None if count == FULL else Graph(graph.nodes[:count], graph.arcs, edges)
-
-    return with_room(attempt, 4 * len(edges) + 16)
+        if count != FULL:
+            return Graph(graph.nodes[:count], graph.arcs, edges)
+        room *= 4

@@ -1,5 +1,6 @@
 """The output formats, as templates for the writer."""
 
+import itertools
 import json
 import string
 from collections.abc import Mapping, Sequence
@@ -7,47 +8,52 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmseg.analysis import Decoded
 from lmseg.compiled import Array
 from lmseg.output.writer import FIELDS, NOTHING, RECORD, STEP, Templates
 from lmseg.tags import universal_tag
+from lmseg.token_table import Decoded
 
 
 class Layout(NamedTuple):
-    """Format strings over the writer's FIELDS, `tag` and `upos`."""
+    """The writer's templates, as format strings over its FIELDS, `tag` and `upos`."""
 
     opening: str
     token: str
-    part: str
     closing: str
-    separator: str = ""
+    part: str = ""
+    after_parts: str = ""
+
+
+_SEPARATORS = {"tagged": " ", "wakati": " ", "jsonl": ", "}
+_LONGEST_FIGURE = 24  # bytes
+
+
+def _json_layout(confidence: bool, parts: bool) -> Layout:
+    opening, closing = '{{"text": "{text}", "tokens": [', "]}}\n"
+    token = '{{"text": "{word}", "norm": "{norm}", "tag": "{tag}", "start": {start}, "end": {end}'
+    token += ', "confidence": {confidence}' * confidence
+    if parts:
+        return Layout(opening, token + ', "parts": [', closing, token + "}}, ", "]}}, ")
+    return Layout(opening, token + "}}, ", closing)
+
+
+def _conllu_layout(word: str, text: str, confidence: bool) -> Layout:
+    misc = "Confidence={confidence}|" * confidence + "{space_after}TokenRange={start}:{end}"
+    columns = ["{number}", word, "_", "{upos}", "{tag}", "_", "_", "_", "_", misc]
+    opening = "# sent_id = {line}-{ordinal}\n" + f"# text = {text}\n"
+    return Layout(opening, "\t".join(columns) + "\n", "\n")
 
 
 def _layout(name: str, normalize: bool, confidence: bool, parts: bool) -> Layout:
-    word, sure = "{norm}" if normalize else "{word}", "{confidence}" if confidence else ""
+    word, text = ("{norm}", "{normalised_text}") if normalize else ("{word}", "{text}")
     if name == "jsonl":
-        fields = (
-            '{{"text": "{word}", "norm": "{norm}", "tag": "{tag}", "start": {start}, "end": {end}'
-        )
-        fields += sure and f', "confidence": {sure}'
-        token = fields + (', "parts": [{parts}]' if parts else "")
-        return Layout('{{"text": "{text}", "tokens": [', token + "}}", fields + "}}", "]}}\n", ", ")
+        return _json_layout(confidence, parts)
     if name == "conllu":
-        opening = "# sent_id = {line}-{ordinal}\n# text = " + (
-            "{normalised_text}\n" if normalize else "{text}\n"
-        )
-        misc = (sure and f"Confidence={sure}|") + "{space_after}TokenRange={start}:{end}"
-        return Layout(
-            opening,
-            "\t".join(["{number}", word, "_", "{upos}", "{tag}", "_", "_", "_", "_", misc]) + "\n",
-            "",
-            "\n",
-        )
+        return _conllu_layout(word, text, confidence)
+    fields = [word, *["{tag}"] * (name != "wakati"), *["{confidence}"] * confidence]
     if name == "mecab":
-        return Layout("", "\t".join(filter(None, [word, "{tag}", sure])) + "\n", "", "EOS\n")
-    return Layout(
-        "", "/".join(filter(None, [word, "{tag}" * (name == "tagged"), sure])), "", "\n", " "
-    )
+        return Layout("", "\t".join(fields) + "\n", "EOS\n")
+    return Layout("", "/".join(fields) + " ", "\n")
 
 
 def _steps(template: str, tag: str, upos: str) -> list[tuple[int, bytes]]:
@@ -60,50 +66,43 @@ def _steps(template: str, tag: str, upos: str) -> list[tuple[int, bytes]]:
     return [step for step in steps if step != (NOTHING, b"")]
 
 
+def _templates(name: str, layout: Layout, tags: Sequence[str]) -> Templates:
+    steps, literals, overhead = [], bytearray(), 0
+    for tag in tags:
+        spelled = json.dumps(tag, ensure_ascii=False)[1:-1] if name == "jsonl" else tag
+        compiled = [_steps(template, spelled, universal_tag(tag)) for template in layout]
+        for field, literal in itertools.chain(*compiled):
+            steps.append((field, len(literals), len(literals) + len(literal)))
+            literals += literal
+            overhead = max(overhead, len(literal) + _LONGEST_FIGURE)
+    return Templates(
+        steps=np.array(steps, STEP).reshape(len(tags), -1),
+        firsts=np.cumsum([0, *map(len, compiled)]),
+        literals=np.frombuffer(literals, np.uint8),
+        overhead=overhead,
+        separator=len(_SEPARATORS.get(name, "")),
+        json=name == "jsonl",
+    )
+
+
+def _comment(key: str, value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return " ".join(f"# {key} = {text}".splitlines()) + "\n"
+
+
 class Format:
     def __init__(
-        self,
-        name: str,
-        tags: Sequence[str],
-        normalize: bool = False,
-        confidence: bool = False,
-        parts: bool = False,
+        self, name: str, tags: Sequence[str], normalize: bool, confidence: bool, parts: bool
     ) -> None:
-        self.name = name
-        self.by_sentence = name == "conllu"
-        layout = _layout(name, normalize, confidence, parts)
-        templates = (
-            layout.opening,
-            layout.token + layout.separator,
-            layout.part + layout.separator,
-            layout.closing,
-        )
-        steps, literals = [], bytearray()
-        for tag in tags:
-            spelled = json.dumps(tag, ensure_ascii=False)[1:-1] if name == "jsonl" else tag
-            compiled = [_steps(template, spelled, universal_tag(tag)) for template in templates]
-            for field, literal in (step for template in compiled for step in template):
-                steps.append((field, len(literals), len(literals) + len(literal)))
-                literals += literal
-        firsts = np.cumsum([0, *map(len, compiled)])
-        self.templates = Templates(
-            np.array(steps, STEP).reshape(len(tags), -1),
-            firsts,
-            np.frombuffer(literals, np.uint8),
-            len(layout.separator),
-            name == "jsonl",
-        )
+        self.name, self.by_sentence = name, name == "conllu"
+        self.templates = _templates(name, _layout(name, normalize, confidence, parts), tags)
 
     def annotate(self, written: str, notes: Mapping[str, Any]) -> str:
         """Add further fields to one written record, if the format has a place for them."""
         if self.name == "jsonl" and notes:
             return f"{written[:-2]}, {json.dumps(notes, ensure_ascii=False)[1:]}\n"
         if self.name == "conllu":
-            comments = (
-                f"# {key} = {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-                for key, value in notes.items()
-            )
-            return "".join(" ".join(comment.splitlines()) + "\n" for comment in comments) + written
+            return "".join(itertools.starmap(_comment, notes.items())) + written
         return written
 
 

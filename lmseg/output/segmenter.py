@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lmseg.analysis import Decoded
-from lmseg.analyzer import Analyzer, Units, text_starts
+from lmseg.analyzer import Analyzer
 from lmseg.compiled import Array
 from lmseg.errors import LmsegError
+from lmseg.layers import Units, in_units
 from lmseg.output.formats import Format, sentence_records, text_records
 from lmseg.output.writer import RECORD, write, write_each
 from lmseg.scored_lattice import check_length
 from lmseg.text import sentence_bounds
 from lmseg.text.characters import NEWLINE
-from lmseg.text.prepared import Prepared
+from lmseg.text.prepared import Prepared, text_starts
+from lmseg.token_table import Decoded
 
 _HELD_CHARACTERS = 1 << 20  # the output of a longer text is made only as it is written
 
@@ -82,7 +83,8 @@ class Segmenter:
         return written, decoded.prepared.zawgyi_lines
 
     def _ranked_lines(self, chunk: str, first_line: int, name: str, line_in_file: int) -> Output:
-        written, zawgyi_lines = [], 0
+        written: list[str] = []
+        zawgyi_lines = 0
         for at, line in enumerate(chunk[:-1].split("\n")):
             prepared = self._analyzer.prepare(line, self._style.pretokenized)
             zawgyi_lines += prepared.zawgyi_lines
@@ -123,7 +125,7 @@ class Segmenter:
         records = []
         for row in rows[:, None]:  # other units are made from one path at a time
             small = rivals._replace(tokens=rivals.tokens[row["first"][0] : row["stop"][0]])
-            path = self._analyzer.in_units(small, self._style.units)
+            path = in_units(self._analyzer.model, small, self._style.units)
             row["first"], row["stop"] = 0, len(path.tokens)
             records += write_each(self.format.templates, path, row)
         return records

@@ -3,59 +3,41 @@
 A template is a list of steps, each a field and then a literal. There is a literal for each tag.
 """
 
+import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmseg.analysis import Decoded
 from lmseg.compiled import Array, inline, kernel, record
+from lmseg.output.utf8 import MOST_BYTES, put_bytes, put_number, put_text
+from lmseg.token_table import Decoded
 
 FIELDS = (
-    "",
-    "word",
-    "norm",
-    "start",
-    "end",
-    "number",
-    "confidence",
-    "space_after",
-    "parts",
-    "text",
-    "normalised_text",
-    "line",
-    "ordinal",
+    *("word", "norm", "text", "normalised_text"),
+    *("start", "end", "number", "line", "ordinal"),
+    *("confidence", "space_after", ""),
 )
-(
-    NOTHING,
-    WORD,
-    NORM,
-    START,
-    END,
-    NUMBER,
-    CONFIDENCE,
-    SPACE_AFTER,
-    PARTS,
-    TEXT,
-    NORMALISED_TEXT,
-    LINE,
-    ORDINAL,
-) = range(len(FIELDS))
-OPENING, EACH_TOKEN, EACH_PART, CLOSING = range(4)
+WORD, NORM, TEXT, NORMALISED_TEXT, START, END, NUMBER, LINE, ORDINAL = range(9)
+CONFIDENCE, SPACE_AFTER, NOTHING = range(9, len(FIELDS))
+# The templates. A format without parts leaves the last two empty.
+OPENING, EACH_TOKEN, CLOSING, EACH_PART, AFTER_PARTS = range(5)
 
 STEP = record(field=np.int32, literal_start=np.int32, literal_end=np.int32)
 # A stretch of text and its tokens, which is written as one line or block.
 RECORD = record(
-    start=np.int32, end=np.int32, first=np.int32, stop=np.int32,
+    start=np.int32,
+    end=np.int32,
+    first=np.int32,  # token
+    stop=np.int32,
     origin=np.int32,  # where its tokens' offsets count from
-    line=np.int64, ordinal=np.int32,
+    line=np.int64,
+    ordinal=np.int32,
     written=np.int64,  # set by the writer: the byte at which it starts
-)  # fmt: skip
+)
+_CURSOR = record(row=np.int64, template=np.int64, token=np.int64, part=np.int64, written=np.int64)
 
-_NOT_OPENED = -1
 _BUFFER = 1 << 20
-_MOST_BYTES = 6  # of a character, as a JSON escape
-_HEX = np.frombuffer(b"0123456789abcdef", np.uint8).copy()
 _NO_SPACE = np.frombuffer(b"SpaceAfter=No|", np.uint8).copy()
 
 
@@ -63,6 +45,7 @@ class Templates(NamedTuple):
     steps: Array  # by tag, then one template after another
     firsts: Array  # the first step of each template, and past the last
     literals: Array
+    overhead: int  # the most bytes that a step takes, apart from text
     separator: int  # how many bytes end a token's template only to divide it from the next
     json: bool
 
@@ -76,213 +59,94 @@ class _Source(NamedTuple):
 
 
 @inline
-def _put_bytes(data: Array, start: int, end: int, out: Array, at: int) -> int:
-    for place in range(start, end):
-        out[at] = data[place]
-        at += 1
-    return at
+def _span(field: int, units: Array, row: Any, token: Any, last_token: Any) -> tuple[int, int]:
+    if field == TEXT:
+        return row.start, row.end
+    first, last = units[token.first], units[(token if field <= NORM else last_token).stop - 1]
+    return (first.start, last.end) if field == WORD else (first.norm_start, last.norm_end)
 
 
 @inline
-def _put_text(codes: Array, start: int, end: int, json: bool, out: Array, at: int) -> int:
-    for code in codes[start:end]:
-        if json and (code == ord('"') or code == ord("\\")):
-            out[at], out[at + 1] = ord("\\"), code
-            at += 2
-        elif json and (code < 0x20 or code == 0x85 or code >> 1 == 0x1014 or code >> 11 == 0x1B):
-            out[at], out[at + 1] = ord("\\"), ord("u")  # controls, line breaks and surrogates
-            for digit in range(4):
-                out[at + 2 + digit] = _HEX[code >> (12 - 4 * digit) & 15]
-            at += 6
-        elif 0x800 <= code < 0x10000:
-            out[at], out[at + 1], out[at + 2] = (
-                0xE0 | code >> 12,
-                0x80 | code >> 6 & 63,
-                0x80 | code & 63,
-            )
-            at += 3
-        elif code < 0x80:
-            out[at] = code
-            at += 1
-        else:
-            more = 1 if code < 0x800 else 3
-            out[at] = (0xC0 if more == 1 else 0xF0) | code >> 6 * more
-            for byte in range(1, more + 1):
-                out[at + byte] = 0x80 | code >> 6 * (more - byte) & 63
-            at += more + 1
-    return at
+def _put_figure(field: int, units: Array, row: Any, token: Any, number: int, out: Array) -> int:
+    if field == SPACE_AFTER:
+        at = token.stop
+        attached = at < len(units) and units[at].norm_start == units[at - 1].norm_end
+        return put_bytes(_NO_SPACE[: len(_NO_SPACE) * attached], out)
+    if field == CONFIDENCE:
+        number = int(token.confidence * 1000 + 0.5)
+    elif field in (START, END):
+        place = units[token.first].start if field == START else units[token.stop - 1].end
+        number = place - row.origin
+    elif field != NUMBER:
+        number = row.line if field == LINE else row.ordinal
+    return put_number(number, 3 * (field == CONFIDENCE), out)
 
 
 @inline
-def _put_number(number: int, least_digits: int, out: Array, at: int) -> int:
-    digits, bound = 1, 10
-    while number >= bound or digits < least_digits:
-        digits, bound = digits + 1, bound * 10
-    for place in range(at + digits - 1, at - 1, -1):
-        out[place], number = ord("0") + number % 10, number // 10
-    return at + digits
-
-
-@inline
-def _put_step(
-    templates: Templates,
-    step: Any,
-    source: _Source,
-    row: Any,
-    first: int,
-    stop: int,
-    number: int,
-    confidence: float,
-    out: Array,
-    at: int,
-) -> int:
-    """Write one field, of the token over units first:stop or of the record, and its literal."""
-    field, units = step.field, source.units
-    if field in (WORD, NORM, TEXT, NORMALISED_TEXT):
-        start, end = row.start, row.end
-        if field == WORD:
-            start, end = units[first].start, units[stop - 1].end
-        elif field != TEXT:
-            start, end = units[first].norm_start, units[stop - 1].norm_end
-        at = _put_text(
-            source.typed if field in (WORD, TEXT) else source.norm,
-            start,
-            end,
-            templates.json,
-            out,
-            at,
+def _move_on(cursor: Any, row: Any, source: _Source, with_parts: bool) -> bool:
+    """Choose the next template. Return whether the one just written ended a list."""
+    template = cursor.template
+    if template == CLOSING:
+        cursor.row, cursor.template = cursor.row + 1, OPENING
+        return False
+    if with_parts and template in (EACH_TOKEN, EACH_PART):
+        more = (
+            template == EACH_TOKEN
+            or source.parts[cursor.part].stop < source.tokens[cursor.token].stop
         )
-    elif field == SPACE_AFTER:
-        if stop < len(units) and units[stop].norm_start == units[stop - 1].norm_end:
-            at = _put_bytes(_NO_SPACE, 0, len(_NO_SPACE), out, at)
-    elif field == CONFIDENCE:
-        thousandths = np.int64(confidence * 1000 + 0.5)
-        out[at], out[at + 1] = ord("0") + thousandths // 1000, ord(".")
-        at = _put_number(thousandths % 1000, 3, out, at + 2)
-    elif field not in (NOTHING, PARTS):
-        if field in (START, END):
-            number = (units[first].start if field == START else units[stop - 1].end) - row.origin
-        elif field != NUMBER:
-            number = row.line if field == LINE else row.ordinal
-        at = _put_number(number, 1, out, at)
-    return _put_bytes(templates.literals, step.literal_start, step.literal_end, out, at)
+        cursor.part += template == EACH_PART
+        cursor.template = EACH_PART if more else AFTER_PARTS
+        return not more
+    cursor.token = row.first if template == OPENING else cursor.token + 1
+    cursor.template = EACH_TOKEN if cursor.token < row.stop else CLOSING
+    return template != OPENING and cursor.token == row.stop
 
 
 @kernel
-def _put_parts(
-    templates: Templates, source: _Source, row: Any, token: Any, out: Array, at: int
-) -> int:
-    low, high = 0, len(source.parts)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (
-            (middle + 1, high) if source.parts[middle].first < token.first else (low, middle)
-        )
-    while low < len(source.parts) and source.parts[low].stop <= token.stop:
-        part, low = source.parts[low], low + 1
-        for step in templates.steps[
-            part.tag, templates.firsts[EACH_PART] : templates.firsts[EACH_PART + 1]
-        ]:
-            at = _put_step(
-                templates, step, source, row, part.first, part.stop, 0, part.confidence, out, at
-            )
-    return at - templates.separator
-
-
-@kernel
-def _write(
-    templates: Templates,
-    source: _Source,
-    rows: Array,
-    done: int,
-    next_token: int,
-    overhead: int,
-    out: Array,
-) -> tuple[int, int, int]:
-    """Write on from a record and token until `out` is full. Return how far that got, and its size."""
-    tokens, units, at = source.tokens, source.units, 0
-    while done < len(rows):
-        row = rows[done]
-        if next_token == _NOT_OPENED or next_token == row.stop:
-            template = OPENING if next_token == _NOT_OPENED else CLOSING
-            first, stop = (
-                (tokens[row.first].first, tokens[row.stop - 1].stop)
-                if row.first < row.stop
-                else (0, 0)
-            )
-            tag, confidence, needed = (
-                0,
-                np.float32(0),
-                (row.end - row.start) * 4 * _MOST_BYTES * (template == OPENING) + overhead,
-            )
-        else:
-            template, token = EACH_TOKEN, tokens[next_token]
-            first, stop, tag, confidence = token.first, token.stop, token.tag, token.confidence
-            length = (
-                units[stop - 1].end
-                - units[first].start
-                + units[stop - 1].norm_end
-                - units[first].norm_start
-            )
-            needed = 2 * _MOST_BYTES * length + overhead * (1 + stop - first)
-        if at + needed > len(out):
-            break
+def _write(templates: Templates, source: _Source, rows: Array, cursor: Any, out: Array) -> int:
+    """Write on from the cursor until `out` is full, and return how many bytes that was."""
+    tokens, units, firsts, at = source.tokens, source.units, templates.firsts, 0
+    while cursor.row < len(rows):
+        row, template, began = rows[cursor.row], cursor.template, at
+        # An empty record has no token, but then its templates read none.
+        number = min(row.first if template in (OPENING, CLOSING) else cursor.token, len(tokens) - 1)
+        token = source.parts[cursor.part] if template == EACH_PART else tokens[number]
+        for step in templates.steps[token.tag, firsts[template] : firsts[template + 1]]:
+            field, start, end = step.field, 0, 0
+            if field <= NORMALISED_TEXT:
+                start, end = _span(field, units, row, token, tokens[max(row.stop - 1, 0)])
+            if at + MOST_BYTES * (end - start) + templates.overhead > len(out):
+                return began
+            if field <= NORMALISED_TEXT:
+                codes = source.typed if field in (WORD, TEXT) else source.norm
+                at += put_text(codes[start:end], templates.json, out[at:])
+            elif field != NOTHING:
+                at += _put_figure(field, units, row, token, number - row.first + 1, out[at:])
+            at += put_bytes(templates.literals[step.literal_start : step.literal_end], out[at:])
         if template == OPENING:
-            row.written = at
-        for step in templates.steps[
-            tag, templates.firsts[template] : templates.firsts[template + 1]
-        ]:
-            if step.field == PARTS:
-                at = _put_parts(templates, source, row, tokens[next_token], out, at)
-            at = _put_step(
-                templates,
-                step,
-                source,
-                row,
-                first,
-                stop,
-                next_token - row.first + 1,
-                confidence,
-                out,
-                at,
-            )
-        if template == CLOSING:
-            done, next_token = done + 1, _NOT_OPENED
-        else:
-            next_token = row.first if template == OPENING else next_token + 1
-            at -= templates.separator * (template == EACH_TOKEN and next_token == row.stop)
-    return done, next_token, at
+            row.written = cursor.written + began
+        with_parts = firsts[EACH_PART] < firsts[AFTER_PARTS]
+        at -= templates.separator * _move_on(cursor, row, source, with_parts)
+    return at
 
 
 def write(templates: Templates, decoded: Decoded, rows: Array) -> Iterator[memoryview]:
     """Yield the records' bytes a buffer at a time, so that a huge line needs no huge output."""
     prepared = decoded.prepared
-    source = _Source(
-        prepared.typed,
-        prepared.norm,
-        prepared.units,
-        decoded.tokens,
-        decoded.tokens if decoded.parts is None else decoded.parts,
-    )
-    overhead = int(
-        (templates.steps["literal_end"] - templates.steps["literal_start"] + 20).sum(axis=1).max()
-    )
-    done, next_token, room, total = 0, _NOT_OPENED, _BUFFER, 0
-    while done < len(rows):
-        out, before = np.empty(room, np.uint8), (done, next_token)
-        done, next_token, size = _write(templates, source, rows, done, next_token, overhead, out)
-        rows["written"][
-            before[0] + (before[1] != _NOT_OPENED) : done + (next_token != _NOT_OPENED)
-        ] += total
-        room, total = (4 * room if (done, next_token) == before else _BUFFER), total + size
+    tokens = decoded.tokens if len(decoded.tokens) else np.zeros(1, decoded.tokens.dtype)
+    parts = tokens if decoded.parts is None else decoded.parts
+    source = _Source(prepared.typed, prepared.norm, prepared.units, tokens, parts)
+    cursor, room = np.zeros(1, _CURSOR)[0], _BUFFER
+    while cursor["row"] < len(rows):
+        out, before = np.empty(room, np.uint8), cursor.item()
+        size = _write(templates, source, rows, cursor, out)
+        room = 4 * room if cursor.item() == before else _BUFFER
+        cursor["written"] += size
         yield out[:size].data
 
 
 def write_each(templates: Templates, decoded: Decoded, rows: Array) -> list[str]:
     """Return each record's text."""
     data = b"".join(write(templates, decoded, rows))
-    starts = rows["written"].tolist()
-    return [
-        data[start:end].decode(errors="surrogatepass")
-        for start, end in zip(starts, [*starts[1:], len(data)], strict=False)
-    ]
+    spans = itertools.pairwise([*rows["written"].tolist(), len(data)])
+    return [data[start:end].decode(errors="surrogatepass") for start, end in spans]

@@ -41,7 +41,8 @@ def page(title: str, body: str) -> str:
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<title>{escape(title)}</title></head><body style="margin: 24px">{fragment(body)}</body></html>\n'
+        f"<title>{escape(title)}</title></head>"
+        f'<body style="margin: 24px">{fragment(body)}</body></html>\n'
     )
 
 
@@ -49,17 +50,22 @@ def burmese(text: str) -> str:
     return f'<span lang="my">{escape(text)}</span>'
 
 
+def word_box(
+    word: str, tag: str, chance: float | None, kinds: str = "", style: str = "", tip: str = ""
+) -> str:
+    caption = escape(tag) if chance is None else f"{escape(tag)} {chance:.1%}"
+    content = f"{burmese(word)}<small>{caption}</small>{tip}"
+    return f'<span class="word {kinds}" style="{style}">{content}</span>'
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:
     """The cells of `rows` are HTML. The first columns hold text, and the others numbers."""
 
-    def row(cells: Iterable[str], name: str) -> str:
-        kinds = (' class="words"' * (at < text_columns) for at in range(len(header)))
-        return (
-            "<tr>"
-            + "".join(
-                f"<{name}{kind}>{cell}</{name}>" for kind, cell in zip(kinds, cells, strict=True)
-            )
-            + "</tr>"
+    def row(cells: Iterable[str], name: str = "td") -> str:
+        kinds = ["words"] * text_columns + [""] * len(header)
+        pairs = zip(kinds, cells, strict=False)
+        return "".join(
+            ["<tr>", *(f'<{name} class="{kind}">{cell}</{name}>' for kind, cell in pairs), "</tr>"]
         )
 
-    return f"<table>{row(map(escape, header), 'th')}{''.join(row(cells, 'td') for cells in rows)}</table>"
+    return f"<table>{row(map(escape, header), 'th')}{''.join(map(row, rows))}</table>"

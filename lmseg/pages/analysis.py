@@ -1,15 +1,10 @@
 """An analysis as a row of words with their tags."""
 
 from collections.abc import Iterable
-from html import escape
 
-from lmseg.analysis import Token
-from lmseg.pages import burmese, fragment
+from lmseg.pages import fragment, word_box
+from lmseg.token_table import Token
 
 
 def analysis_html(tokens: Iterable[Token]) -> str:
-    def word(token: Token) -> str:
-        sure = "" if token.confidence is None else f" {token.confidence:.0%}"
-        return f'<span class="word">{burmese(token.norm)}<small>{escape(token.tag)}{sure}</small></span>'
-
-    return fragment("".join(map(word, tokens)))
+    return fragment("".join(word_box(token.norm, token.tag, token.confidence) for token in tokens))

@@ -17,9 +17,8 @@ def label_of(tag: int, place: int) -> int:
 
 @inline
 def place_of(at: int, start: int, end: int) -> int:
-    if at == start:
-        return SINGLE if end == start + 1 else BEGIN
-    return END if at == end - 1 else INSIDE
+    opens, closes = at == start, at == end - 1
+    return (SINGLE if opens else END) if closes else (BEGIN if opens else INSIDE)
 
 
 def label_columns(tag_count: int) -> int:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmseg.compiled import Array, inline, kernel, lanes
+from lmseg.compiled import Array, inline, kernel, lanes, stage
 from lmseg.compiled.lanes import WIDTH, load, spread, store
 from lmseg.scorers.ngram import SENTENCE_END, SENTENCE_START
 
@@ -28,6 +28,7 @@ class Rnnlm(NamedTuple):
     sigmoid: bool  # f is the logistic function, as in the paper, rather than tanh
 
 
+@stage
 def new_memories(model: Rnnlm, count: int) -> Array:
     """Room for `count` hidden states, after BLANK."""
     memories = np.empty((count + 1, model.inputs.shape[1]), np.float32)

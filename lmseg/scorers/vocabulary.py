@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmseg.compiled import Array, inline, kernel
+from lmseg.compiled import Array, inline, kernel, stage
 from lmseg.compiled.tables import MISSING, build_table, expect, find
 from lmseg.text.units import KIND_COUNT, closes_sentence
 
@@ -57,6 +57,7 @@ def _number_units(syllables: Array, units: Array, sequence: Array, places: Array
     return length
 
 
+@stage
 def context_of(syllables: Array, units: Array) -> Context:
     sequence = np.empty(PADDING + (1 + PADDING) * len(units), np.int32)
     places = np.empty(len(units), np.int32)

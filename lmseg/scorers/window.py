@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lmseg.compiled import Array, inline, kernel, lanes
+from lmseg.compiled import Array, inline, kernel, lanes, stage
 from lmseg.compiled.lanes import WIDTH, load, spread, store
 from lmseg.scorers.vocabulary import AHEAD, Context, number_pairs
 
@@ -54,6 +54,7 @@ def _score(net: Window, context: Context, pairs: Array, scores: Array) -> None:
             store(scores, at, column, labels)
 
 
+@stage
 def score_labels(net: Window, context: Context) -> Array:
     scores = np.empty((len(context.places) + 1, net.output.shape[1]), np.float32)
     _score(net, context, np.empty_like(context.sequence), scores)

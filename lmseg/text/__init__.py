@@ -1,5 +1,10 @@
 """Burmese text without a model: normalising, syllables and sentences."""
 
+import functools
+import itertools
+import unicodedata
+from collections.abc import Sequence
+
 import numpy as np
 
 from lmseg.compiled import Array
@@ -23,6 +28,19 @@ def sentences(text: str, *, zawgyi: ZawgyiMode = "auto") -> list[str]:
     units = prepare(text, zawgyi).units
     bounds = sentence_bounds(units)
     return slices(text, units["start"][bounds[:-1]], units["end"][bounds[1:] - 1])
+
+
+def joined(words: Sequence[str]) -> str:
+    """Return words as they would be typed: with a space only between two Latin letters."""
+    pieces = list(words[:1])
+    for left, right in itertools.pairwise(words):
+        pieces.append(f" {right}" if _is_latin(left[-1]) and _is_latin(right[0]) else right)
+    return "".join(pieces)
+
+
+@functools.cache
+def _is_latin(character: str) -> bool:
+    return character.isalpha() and unicodedata.name(character, "").startswith("LATIN")
 
 
 def sentence_bounds(units: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from lmseg.compiled import Array, inline
+from lmseg.compiled import INLINED, Array, inline
 
 NGA, CA, JHA, NYA, RA, WA, SA = map(ord, "ငစဈဉရဝသ")
 LETTER_U, LETTER_UU, LETTER_O, LETTER_AU, GREAT_SA, AFOREMENTIONED = map(ord, "ဥဦဩဪဿ၎")
@@ -65,7 +65,7 @@ def class_of(code: int) -> int:
     raise NotImplementedError
 
 
-@overload(class_of, jit_options={"forceinline": True, "_nrt": False}, strict=False)
+@overload(class_of, jit_options=INLINED, strict=False)
 def _compile_class_of(code: Any) -> Callable[[int], int]:
     """Build the table while compiling, so that it is cached with the kernels."""
     import regex

@@ -1,6 +1,5 @@
 """Text made ready for analysis: as typed, normalised, and cut into units that point into both."""
 
-import itertools
 import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple, get_args
@@ -13,7 +12,7 @@ from lmseg.limits import MAX_CHARACTERS
 from lmseg.text import zawgyi
 from lmseg.text.characters import to_codes, to_text
 from lmseg.text.repair import repair
-from lmseg.text.units import UNIT, scan
+from lmseg.text.units import UNIT, units_of
 
 ZawgyiMode = Literal["auto", "yes", "no"]
 
@@ -77,6 +76,11 @@ def batches(texts: Iterable[str], size: int) -> Iterator[list[str]]:
         yield batch
 
 
+def text_starts(texts: Iterable[str]) -> Array:
+    """Where each text starts once all are joined by line feeds, and where another would."""
+    return np.cumsum([0, *(len(text) + 1 for text in texts)], dtype=np.int32)
+
+
 def prepare_lines(lines: Iterable[str], mode: ZawgyiMode = "auto") -> tuple[Array, Array]:
     """Return the normalised code points and the units of any number of lines, as one text."""
     norms, units, typed_length, norm_length = [np.empty(0, np.uint32)], [np.empty(0, UNIT)], 0, 0
@@ -87,43 +91,9 @@ def prepare_lines(lines: Iterable[str], mode: ZawgyiMode = "auto") -> tuple[Arra
             prepared.units[f"norm_{field}"] += norm_length
         norms.append(prepared.norm)
         units.append(prepared.units)
-        typed_length, norm_length = (
-            typed_length + len(prepared.typed),
-            norm_length + len(prepared.norm),
-        )
+        typed_length += len(prepared.typed)
+        norm_length += len(prepared.norm)
     return np.concatenate(norms), np.concatenate(units).astype(UNIT, copy=False)
-
-
-def cut_units(prepared: Prepared, places: Iterable[int]) -> Prepared:
-    """Split the units that hold any of these places, so that a word can end there."""
-    _, typed, norm, origin, units, _ = prepared
-    wanted = np.unique(np.fromiter(places, np.int64))
-    holders = np.searchsorted(units["end"], wanted, side="right")
-    inside = holders < np.searchsorted(units["start"], wanted)
-    pieces, done = [], 0
-    for holder in np.unique(holders[inside]).tolist():
-        whole, cuts = units[holder], np.searchsorted(origin, wanted[inside & (holders == holder)])
-        if (cuts >= whole["norm_end"]).any() or (
-            origin[cuts] != wanted[inside & (holders == holder)]
-        ).any():
-            raise LmsegError(
-                f"no word can end inside {prepared.text[whole['start'] : whole['end']]!r}"
-            )
-        pieces.append(units[done:holder])
-        for start, end in itertools.pairwise([whole["norm_start"], *cuts, whole["norm_end"]]):
-            piece = np.empty(end - start, UNIT)
-            piece = piece[: scan(typed, norm[start:end], origin[start : end + 1], piece)]
-            for field in ("norm_start", "norm_end"):
-                piece[field] += start
-            for field in ("opens_sentence", "opens_line"):
-                piece[field] = whole[field] & (piece["start"] == whole["start"])
-            pieces.append(piece)
-        done = holder + 1
-    return (
-        prepared._replace(units=np.concatenate([*pieces, units[done:]]).astype(UNIT))
-        if pieces
-        else prepared
-    )
 
 
 def _as_unicode(text: str) -> Prepared:
@@ -138,8 +108,7 @@ def _repair_and_scan(text: str, typed: Array, source: Array, places: Array | Non
     norm, origin = norm[:length], origin[: length + 1]
     if places is not None:
         origin = places[origin]
-    units = np.empty(length, UNIT)
-    return Prepared(text, typed, norm, origin, units[: scan(typed, norm, origin, units)])
+    return Prepared(text, typed, norm, origin, units_of(typed, norm, origin))
 
 
 def _splice(text: str, conversions: list[_Conversion]) -> Prepared:

@@ -52,14 +52,14 @@ def _is_emoji_part(source: Array, at: int, previous: int) -> bool:
 
 
 @inline
-def _copy_visible(source: Array, start: int, end: int, codes: Array, origin: Array) -> int:
-    count = 0
-    for at in range(start, end):
-        previous = codes[count - 1] if count else ch.NEWLINE
-        if not class_of(source[at]) & ch.INVISIBLE or _is_emoji_part(source, at, previous):
-            codes[count], origin[count] = source[at], at
-            count += 1
-    return count
+def _drop_invisibles(codes: Array, origin: Array) -> int:
+    previous = ch.NEWLINE
+    for at in range(len(codes)):
+        if class_of(codes[at]) & ch.INVISIBLE and not _is_emoji_part(codes, at, previous):
+            codes[at] = _DROPPED
+        else:
+            previous = codes[at]
+    return _close_gaps(codes, origin)
 
 
 @inline
@@ -273,13 +273,14 @@ def repair(source: Array, codes: Array, origin: Array) -> int:
     """Fill `codes` and `origin` from `source`, line by line, and return their length."""
     start, count = 0, 0
     while start < len(source):
-        end, classes = start, 0
-        while end < len(source) and not classes & ch.LINE_BREAK:
-            classes |= class_of(source[end])
-            end += 1
-        stop = count + _copy_visible(source, start, end, codes[count:], origin[count:])
+        stop, classes = count, 0
+        while start < len(source) and not classes & ch.LINE_BREAK:
+            codes[stop], origin[stop] = source[start], start
+            classes |= class_of(source[start])
+            start, stop = start + 1, stop + 1
+        if classes & ch.INVISIBLE:
+            stop = count + _drop_invisibles(codes[count:stop], origin[count:stop])
         count += _mend_line(codes[count:stop], origin[count:stop], classes & ch.FOREIGN != 0)
-        start = end
     origin[count] = len(source)
     return count
 

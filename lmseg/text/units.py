@@ -111,7 +111,7 @@ def _trails_sentence(codes: Array, at: int, after_space: bool, quoting: bool) ->
 
 
 @kernel
-def scan(typed: Array, codes: Array, origin: Array, units: Array) -> int:
+def _scan(typed: Array, codes: Array, origin: Array, units: Array) -> int:
     """Fill `units` from repaired `codes`, and return how many there are."""
     count, start = 0, 0
     new_line, after_space, stopped, quoting, previous_kind = True, True, False, False, SYLLABLE
@@ -148,6 +148,11 @@ def scan(typed: Array, codes: Array, origin: Array, units: Array) -> int:
         count, start = count + 1, end
         new_line, after_space, previous_kind = False, False, kind
     return count
+
+
+def units_of(typed: Array, codes: Array, origin: Array) -> Array:
+    units = np.empty(len(codes), UNIT)
+    return units[: _scan(typed, codes, origin, units)]
 
 
 @inline

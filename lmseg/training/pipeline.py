@@ -2,7 +2,9 @@
 
 import importlib.util
 import logging
+import os
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ from lmseg.training.tuning import tune
 log = logging.getLogger("lmseg")
 
 _HELD_OUT_SHARE, _MOST_HELD_OUT, _FEWEST_HELD_OUT = 0.05, 1500, 25
+_USUAL_SETTINGS = Settings()
 
 
 def _needs_torch(system: str) -> bool:
@@ -38,10 +41,7 @@ def _trainable(systems: Iterable[str]) -> list[str]:
         raise LmsegError(f"unknown system {min(unknown)!r}; the systems are {', '.join(SYSTEMS)}")
     neural = [system for system in SYSTEMS if system in wanted and _needs_torch(system)]
     if neural and importlib.util.find_spec("torch") is None:
-        log.warning(
-            "torch is not installed, so %s cannot be trained; to get them: pip install torch",
-            ", ".join(neural),
-        )
+        log.warning("skipping %s, which need torch: pip install torch", ", ".join(neural))
         wanted -= set(neural)
     return [system for system in SYSTEMS if system in wanted]
 
@@ -51,14 +51,23 @@ def _hold_out(gold: Sequence[Sentence], seed: int) -> tuple[Sequence[Sentence], 
     count = min(int(len(gold) * _HELD_OUT_SHARE), _MOST_HELD_OUT)
     if count < _FEWEST_HELD_OUT:
         return gold, []
-    numbers: dict[str, int] = {}  # a sentence and its duplicates go the same way
-    groups = [numbers.setdefault("".join(sentence.words), len(numbers)) for sentence in gold]
-    held = np.random.default_rng(seed).permutation(len(numbers))[groups] < count * len(
-        numbers
-    ) / len(gold)
+    distinct, groups = np.unique(fingerprints(gold), return_inverse=True)  # duplicates go together
+    places = np.random.default_rng(seed).permutation(len(distinct)) / len(distinct)
+    held = places[groups] < count / len(gold)
     if held.mean() > 0.5:
         return gold, []
-    return [gold[at] for at in np.flatnonzero(~held)], [gold[at] for at in np.flatnonzero(held)]
+    return list(compress(gold, ~held)), list(compress(gold, held))
+
+
+def _with_known_tags(dev: Sequence[Sentence], tags: list[str]) -> list[Sentence]:
+    strange = [sentence for sentence in dev if not set(sentence.tags) <= set(tags)]
+    if strange:
+        tag = min(set(strange[0].tags) - set(tags))
+        fault = f"{strange[0].place}: the training corpus has no tag {tag!r}"
+        if 2 * len(strange) > len(dev):
+            raise LmsegError(f"{fault}; its tags are {', '.join(tags)}")
+        log.warning("%s; tuning without the %d such sentences", fault, len(strange))
+    return [sentence for sentence in dev if set(sentence.tags) <= set(tags)]
 
 
 def _as_sentences(
@@ -66,15 +75,12 @@ def _as_sentences(
 ) -> list[Sentence]:
     """Give each lexicon entry that has no tag the one that `kn` picks for it."""
     entries = in_unicode(list(entries))
-    untagged = [entry.word for entry in entries if entry.tag is None]
-    picked = []
-    if untagged:
-        analyzer = Analyzer(counted_model(gold, tags), zawgyi="no")
-        picked = [analysis.tags for analysis in analyzer.analyze_many(untagged, pretokenized=True)]
     tagged = [Sentence([entry.word], [entry.tag]) for entry in entries if entry.tag is not None]
-    return tagged + [
-        Sentence([word], found[:1]) for word, found in zip(untagged, picked, strict=True)
-    ]
+    if untagged := [entry.word for entry in entries if entry.tag is None]:
+        analyzer = Analyzer(counted_model(gold, tags), zawgyi="no")
+        analyses = analyzer.analyze_many(untagged, pretokenized=True)
+        tagged += [Sentence(analysis.words, analysis.tags) for analysis in analyses]
+    return tagged
 
 
 def _add_parts(material: Material, system: str, settings: Settings) -> None:
@@ -89,10 +95,8 @@ def _add_parts(material: Material, system: str, settings: Settings) -> None:
     if needs.labeller == "crf":
         from lmseg.baselines.crf import train_crf
 
-        model.add(
-            "crf",
-            train_crf(material.gold, settings.crf_scheme, settings.crf_template, settings.crf_tags),
-        )
+        variant = settings.crf_scheme, settings.crf_template, settings.crf_tags
+        model.add("crf", train_crf(material.gold, *variant))
     if _needs_torch(system):
         from lmseg.training.neural import parts
 
@@ -102,25 +106,24 @@ def _add_parts(material: Material, system: str, settings: Settings) -> None:
 
 
 def train(
-    gold: Sequence[Sentence], *, dev: Sequence[Sentence] = (), raw: Sequence[str] = (), lexicon: Sequence[Entry] = (),
-    systems: Iterable[str] = USUAL_SYSTEMS, settings: Settings = Settings(), about: dict[str, Any] | None = None,  # noqa: B008
-) -> Model:  # fmt: skip
+    gold: Sequence[Sentence],
+    *,
+    dev: Sequence[Sentence] = (),
+    raw: Sequence[str] = (),
+    lexicon: Sequence[Entry] = (),
+    systems: Iterable[str] = USUAL_SYSTEMS,
+    settings: Settings = _USUAL_SETTINGS,
+    about: dict[str, Any] | None = None,
+) -> Model:
     """Train a model. Without `dev`, some sentences are held out to tune the weights."""
     if not gold:
         raise LmsegError("the corpus is empty")
     wanted, tags = _trainable(systems), tag_set(gold)
     extra = _as_sentences(lexicon, gold, tags)
     training, held_out = (gold, ()) if dev else _hold_out(gold, settings.seed)
-    dev = dev or held_out
-    for sentence in dev:
-        if strange := set(sentence.tags) - set(tags):
-            raise LmsegError(
-                f"{sentence.place}: the tag {min(strange)!r} is not in the training corpus, whose tags are {', '.join(tags)}"
-            )
+    dev = _with_known_tags(dev or held_out, tags)
     if raw and not any(SYSTEMS[system].labeller == "window" for system in wanted):
-        log.warning(
-            "raw text teaches only the fast and default systems, and neither is being trained"
-        )
+        log.warning("raw text teaches only fast and default, and neither is being trained")
 
     material = count_material(training, dev, raw, extra, tags, settings.order)
     # The window scorer comes last, so that the strongest of the others can teach it.
@@ -136,9 +139,7 @@ def train(
     model.arrays["seen.sentences"] = np.unique(fingerprints(gold))
     model.about = {
         "lmseg": lmseg.__version__,
-        "corpora": sorted(
-            {sentence.path.replace("\\", "/").rpartition("/")[2] for sentence in gold}
-        ),
+        "corpora": sorted(map(os.path.basename, {sentence.path for sentence in gold})),
         "sentences": len(gold),
         "words": sum(len(sentence.words) for sentence in gold),
         "seed": settings.seed,

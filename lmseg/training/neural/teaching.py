@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from lmseg.decoder import BLOCK, Decoder
+from lmseg.blocks import BLOCK
+from lmseg.decoder import Decoder
 from lmseg.progress import progress
 from lmseg.scorers.labels import PLACES, labels_of_words, log_softmax
 from lmseg.systems import SYSTEMS
