@@ -161,7 +161,7 @@ def _restore(source: Any, system: str, zawgyi: ZawgyiMode, entries: list[Entry])
     if not isinstance(source, Model):
         path, checksum = source
         model = read_once(path)
-        if model.source[1] != checksum:
+        if model.source and model.source[1] != checksum:
             raise ModelError(f"{model.source[0]}: the model has changed since it was pickled")
     return Analyzer(model, system, zawgyi)._with_entries(entries)
 

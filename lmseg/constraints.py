@@ -52,7 +52,7 @@ def unit_spans(prepared: Prepared, spans: Sequence[tuple[int, int]]) -> tuple[Ar
         ),
     ):
         if faulty.any():
-            raise LmsegError(f"the span {tuple(spans[faulty.argmax()])} {reason}")
+            raise LmsegError(f"the span {tuple(spans[int(faulty.argmax())])} {reason}")
     return firsts, stops
 
 
@@ -71,9 +71,8 @@ def _fix(units: Array, positions: Iterable[int] | Array, boundary: int) -> None:
         clashes |= after_space(units)[at]
         units["opens_sentence"][at] = False
     if clashes.any():
-        raise LmsegError(
-            f"a word boundary at {units['start'][at[clashes.argmax()]]} is both needed and forbidden"
-        )
+        place = units["start"][at[clashes.argmax()]]
+        raise LmsegError(f"a word boundary at {place} is both needed and forbidden")
     units["boundary"][at], units["is_fixed"][at] = boundary, True
 
 

@@ -15,11 +15,19 @@ settings.load_profile("quick")
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("LMSEG_REQUIRE_ALL"):
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    return report
+
+
 @pytest.fixture(scope="session")
 def data():
     """The public corpora, which CI has and a fresh clone does not."""
     if not DATA.is_dir():
-        assert not os.environ.get("LMSEG_REQUIRE_ALL"), f"{DATA} is missing"
         pytest.skip("needs the corpora in ../shared/data")
     return DATA
 

@@ -131,7 +131,8 @@ def test_an_analyzer_pickles_small_into_other_processes(analyzer, method):
 
 def test_analysis_imports_no_optional_library():
     heavy = {"torch", "spacy", "nltk", "tokenizers", "sklearn", "dask", "pycrfsuite", "icu"}
-    code = f"import lmseg, sys; lmseg.load(system='accurate').analyze('က'); print({heavy} & {{*sys.modules}})"
+    code = "import lmseg, sys; lmseg.load(system='accurate').analyze('က'); "
+    code += f"print({heavy} & set(sys.modules))"
     assert (
         subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], text=True) == "set()\n"
     )

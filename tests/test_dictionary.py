@@ -1,5 +1,7 @@
+import functools
+
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import lmseg
@@ -91,3 +93,27 @@ def test_a_word_with_several_tags_takes_one_of_them(analyzer):
     custom = analyzer.with_words([("သွား", "int"), ("သွား", "v")])
     assert custom.analyze("သူ သွား သည်").tags[1] == "v"
     assert custom.with_words({"သွား": "int"}).analyze("သူ သွား သည်").tags[1] == "int"
+
+
+@given(
+    st.lists(st.sampled_from(["မြန်", "မာ", "ကျောင်း", "သား", "စာ", "အုပ်"]), min_size=1, max_size=7),
+    st.data(),
+)
+def test_the_exception_agrees_with_a_slow_search(analyzer, syllables, data):
+    known, text = known_words(analyzer.model), "".join(syllables)
+    first = data.draw(st.integers(0, len(syllables) - 1))
+    stop = data.draw(st.integers(first + 1, len(syllables)))
+    word = "".join(syllables[first:stop])
+    assume(text.find(word) == text.rfind(word))
+    cuts_a_longer_word = any(
+        "".join(syllables[a:b]) in known and (a < first < b or a < stop < b)
+        for a in range(len(syllables))
+        for b in range(a + stop - first + 1, len(syllables) + 1)
+    )
+    tags = analyzer.with_words({word: "abb"}).analyze(text).tags
+    assert ("abb" in tags) != cuts_a_longer_word
+
+
+@functools.cache
+def known_words(model):
+    return {word.text for word in model.words()}

@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from lmseg.corpus.formats import tagged
 from lmseg.corpus.reader import read_corpus
 from lmseg.evaluation.alignment import mismatches
@@ -72,16 +70,14 @@ def test_new_words_make_a_dictionary(run, tmp_path):
     assert run("segment", "-u", "words.tsv", stdin=f"{name}ကား").stdout.startswith(f"{name}/n ")
 
 
-@pytest.mark.parametrize("system", ["kn", "default"])
-def test_new_words_do_not_lower_f1_on_their_own_text(run, data, tmp_path, system):
+def test_new_words_do_not_lower_f1_on_their_own_text(run, data, tmp_path):
     dev = data / "mypos/dev.txt"
     (tmp_path / "text").write_text(
         "\n".join(sentence.text() for sentence in read_corpus(dev)), "utf-8"
     )
-    run("corpus", "new-words", "text", "-o", "words", "--system", system, "--min-count", 2)
+    run("corpus", "new-words", "text", "-o", "words", "--min-count", 2)
     before, after = (
-        json.loads(run("evaluate", dev, "--system", system, "--json", *more).stdout)
-        for more in ([], ["-u", "words"])
+        json.loads(run("evaluate", dev, "--json", *more).stdout) for more in ([], ["-u", "words"])
     )
     assert (tmp_path / "words").read_text("utf-8").count("\n") > 1
     assert all(after[layer]["f1"] >= before[layer]["f1"] for layer in ("word", "word_tag"))

@@ -8,6 +8,8 @@ in --results, so an interrupted run resumes.
 
 import argparse
 import json
+import math
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lmseg.analyzer import Analyzer
@@ -18,9 +20,9 @@ from lmseg.evaluation.scores import score
 from lmseg.files import write_text
 from lmseg.training import Settings, train
 
-SHARES = (8, 4, 2, 1)  # of the training data: an eighth, a quarter, a half and all
+SHARES = {8: "1/8", 4: "1/4", 2: "1/2", 1: "all"}  # of the training data
 # The paper's word and word+tag F1 at each share.
-PAPER = {
+PAPER: dict[str, list[tuple[float, ...]]] = {
     "crf 2-IBES": [(90.6, 87.6), (92.7, 90.2), (94.2, 92.0), (95.1, 93.4)],
     "crf 3-IBES": [(89.3, 86.1), (92.0, 89.2), (93.7, 91.5), (95.2, 93.3)],
     "crf 4-IBES": [(87.9, 84.4), (90.7, 87.8), (93.0, 90.6), (94.7, 92.8)],
@@ -58,23 +60,21 @@ def measure(
     return [scores[layer]["f1"] for layer in ("word", "word_tag")[: 2 - ("no tags" in name)]]
 
 
+def _row(label: str, cells: Iterable[str]) -> None:
+    print(f"| {label} | {' | '.join(cells)} |")
+
+
+def _cell(f1: Sequence[float]) -> str:
+    return " / ".join(f"{layer:.1f}" for layer in f1)
+
+
 def print_table(results: Results) -> None:
-    print(
-        "| system | " + " | ".join(f"1/{share}" if share > 1 else "all" for share in SHARES) + " |"
-    )
+    _row("system", SHARES.values())
     print("|---" * (1 + len(SHARES)) + "|")
     for name, by_share in results.items():
-        rows = {
-            name: [by_share.get(str(share), ()) for share in SHARES],
-            "the paper's": PAPER.get(name, []),
-        }
-        for label, cells in rows.items():
-            if cells:
-                print(
-                    f"| {label} | "
-                    + " | ".join(" / ".join(f"{f1:.1f}" for f1 in cell) for cell in cells)
-                    + " |"
-                )
+        _row(name, (_cell(by_share.get(str(share), ())) for share in SHARES))
+        if name in PAPER:
+            _row("the paper's", map(_cell, PAPER[name]))
 
 
 def plot(results: Results, path: Path) -> None:
@@ -83,23 +83,13 @@ def plot(results: Results, path: Path) -> None:
     figure = Figure(figsize=(8, 3.6), layout="constrained")
     for layer, axes in enumerate(figure.subplots(1, 2)):
         for colour, name in enumerate(("crf 2-IBES", "bilstm", *OURS_ALONE)):
-            points = [
-                (at, f1[layer])
-                for at, share in enumerate(SHARES)
-                if (f1 := results.get(name, {}).get(str(share)))
-            ]
-            axes.plot(*zip(*points, strict=True), "o-", color=f"C{colour}", label=name)
+            ours = [results.get(name, {}).get(str(share), [math.nan] * 2) for share in SHARES]
+            axes.plot([f1[layer] for f1 in ours], "o-", color=f"C{colour}", label=name)
             if name in PAPER:
-                axes.plot(
-                    [f1[layer] for f1 in PAPER[name]],
-                    "x--",
-                    color=f"C{colour}",
-                    label=f"{name}, the paper's",
-                )
+                theirs = [f1[layer] for f1 in PAPER[name]]
+                axes.plot(theirs, "x--", color=f"C{colour}", label=f"{name}, the paper's")
         axes.set(title=("word F1", "word+tag F1")[layer], xlabel="share of the training data")
-        axes.set_xticks(
-            range(len(SHARES)), [f"1/{share}" if share > 1 else "all" for share in SHARES]
-        )
+        axes.set_xticks(range(len(SHARES)), SHARES.values())
         axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, fontsize="small")
     figure.savefig(path, dpi=130)

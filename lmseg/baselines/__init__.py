@@ -4,6 +4,8 @@ Each gives its choices a large score, and the lattice then turns them into token
 same text as the other systems, and honour the same dictionaries and constraints.
 """
 
+import itertools
+
 import numpy as np
 
 from lmseg.compiled import Array
@@ -24,7 +26,7 @@ def chosen(labels: Array, tag_count: int) -> Array:
 
 def sentence_spans(units: Array) -> list[tuple[int, int]]:
     bounds = np.union1d([0], sentence_bounds(units)).tolist()
-    return list(zip(bounds, bounds[1:], strict=False))
+    return list(itertools.pairwise(bounds))
 
 
 def spellings(prepared: Prepared, units: Array) -> list[str]:

@@ -44,7 +44,7 @@ class _Commands(click.Group):
 def _discard_output() -> None:
     """Otherwise Python would fail again on flushing it at exit."""
     if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 @click.group(

@@ -97,23 +97,16 @@ def audit(gold: tuple[str, ...], folds: int, top: int, as_json: bool, encoding: 
     if as_json:
         common.print_json(
             [
-                {
-                    **pattern._asdict(),
-                    "count": len(found),
-                    "places": [sentence.place for sentence in found],
-                }
+                {**pattern._asdict(), "count": len(found), "places": [each.place for each in found]}
                 for pattern, found in patterns
             ]
         )
         return
-    for pattern, found in patterns:
+    for (labelled, otherwise), found in patterns:
         places = [sentence.place if len(gold) > 1 else str(sentence.line) for sentence in found]
-        click.echo(
-            common.printable(f"{len(found):5} x  {pattern.gold}   elsewhere   {pattern.predicted}")
-        )
-        click.echo(
-            f"         lines {', '.join(places[:_PLACES_SHOWN])}{', ...' if places[_PLACES_SHOWN:] else ''}"
-        )
+        places[_PLACES_SHOWN:] = ["..."] * (len(places) > _PLACES_SHOWN)
+        click.echo(common.printable(f"{len(found):5} x  {labelled}   elsewhere   {otherwise}"))
+        click.echo(f"         lines {', '.join(places)}")
     if not patterns:
         click.echo("no inconsistent pattern was found")
 
@@ -140,9 +133,16 @@ def audit(gold: tuple[str, ...], folds: int, top: int, as_json: bool, encoding: 
 )
 @common.encoding_option
 def new_words(
-    files: tuple[str, ...], output: str, model: str | None, system: str | None, user_dicts: tuple[str, ...],
-    min_count: int, min_confidence: float, field: str | None, encoding: str | None,
-) -> None:  # fmt: skip
+    files: tuple[str, ...],
+    output: str,
+    model: str | None,
+    system: str | None,
+    user_dicts: tuple[str, ...],
+    min_count: int,
+    min_confidence: float,
+    field: str | None,
+    encoding: str | None,
+) -> None:
     """Write the frequent, confidently found unknown words of plain text as a user dictionary.
 
     \b
@@ -152,32 +152,19 @@ def new_words(
     """
     common.refuse_to_replace([output], [*files, model, *user_dicts])
 
-    from lmseg.datasets import Dataset
+    from lmseg.datasets import read_texts
     from lmseg.evaluation.new_words import find_new_words
-    from lmseg.files import display_name, read_chunks, read_lines, write_text
+    from lmseg.files import write_text
 
-    def texts_of(file: str) -> Iterator[str]:
-        if field is None:
-            return read_lines(file, encoding)
-        return (
-            record.text
-            for batch in Dataset(display_name(file), read_chunks(file, encoding), field).batches()
-            for record in batch
-        )
+    pipes = [file for file in files if not os.path.isfile(file)]  # which cannot be read twice
+    kept = {pipe: list(read_texts(pipe, field, encoding)) for pipe in pipes}
 
-    piped = {
-        file: list(texts_of(file)) for file in files if not os.path.isfile(file)
-    }  # they cannot be read twice
-    found = find_new_words(
-        common.load_analyzer(model, system, user_dicts),
-        lambda: (
-            text for file in files for text in (piped[file] if file in piped else texts_of(file))
-        ),
-        min_count,
-        min_confidence,
-    )
-    rows = (
-        f"{word.word}\t{word.tag}\t# {word.occurrences} times, as in: {common.printable(word.example)}\n"
-        for word in found
-    )
-    write_text(output, "".join(["# word, tag, and then a comment\n", *rows]))
+    def texts() -> Iterator[str]:
+        for file in files:
+            yield from kept[file] if file in kept else read_texts(file, field, encoding)
+
+    analyzer = common.load_analyzer(model, system, user_dicts)
+    rows = ["# word, tag, and then a comment\n"]
+    for word, tag, count, example in find_new_words(analyzer, texts, min_count, min_confidence):
+        rows.append(f"{word}\t{tag}\t# {count} times, as in: {common.printable(example)}\n")
+    write_text(output, "".join(rows))

@@ -45,9 +45,15 @@ def _print_scores(scores: dict[str, Any]) -> None:
 @common.json_option
 @common.encoding_option
 def evaluate(
-    gold: str, model: str | None, predicted: str | None, system: str | None, user_dicts: tuple[str, ...],
-    units: Any, as_json: bool, encoding: str | None,
-) -> None:  # fmt: skip
+    gold: str,
+    model: str | None,
+    predicted: str | None,
+    system: str | None,
+    user_dicts: tuple[str, ...],
+    units: Any,
+    as_json: bool,
+    encoding: str | None,
+) -> None:
     """Score an analysis of a gold corpus's unsegmented text, in percent.
 
     \b
@@ -71,7 +77,9 @@ def evaluate(
         ]
 
     sentences = read(gold)
-    analyzer = None if predicted and not model else common.load_analyzer(model, system, user_dicts)
+    analyzer: Any = None
+    if model or not predicted:
+        analyzer = common.load_analyzer(model, system, user_dicts)
     if predicted:
         analyses = read(predicted)
         check_same_text(sentences, analyses)

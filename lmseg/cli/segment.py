@@ -105,9 +105,18 @@ def _routes(files: tuple[str, ...], output: str) -> dict[str, list[str]]:
 )
 @common.encoding_option
 def segment(
-    files: tuple[str, ...], output: str, model: str | None, system: str | None, jobs: int | None, zawgyi: str,
-    user_dicts: tuple[str, ...], field: str | None, into: str, encoding: str | None, **style: Any,
-) -> None:  # fmt: skip
+    files: tuple[str, ...],
+    output: str,
+    model: str | None,
+    system: str | None,
+    jobs: int | None,
+    zawgyi: str,
+    user_dicts: tuple[str, ...],
+    field: str | None,
+    into: str,
+    encoding: str | None,
+    **style: Any,
+) -> None:
     """Cut text into words and tag them. Reads standard input if no FILE is given.
 
     \b
@@ -115,12 +124,9 @@ def segment(
       lmseg segment news.txt -o news.tagged
       lmseg segment posts.csv --column text --normalize -O conllu
     """
-    if field is not None and (
-        style["nbest"] or (style["sentences"] and style["format_name"] == "jsonl")
-    ):
-        raise click.UsageError(
-            "--field writes one result for each record, so it takes neither -N nor --sentences with -O jsonl"
-        )
+    json_sentences = style["sentences"] and style["format_name"] == "jsonl"
+    if field is not None and (style["nbest"] or json_sentences):
+        raise click.UsageError("--field takes neither -N, nor --sentences with -O jsonl")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # -j alone decides how many cores are used
     common.refuse_to_replace([output], [model, *user_dicts])
     routes = _routes(files or ("-",), output)

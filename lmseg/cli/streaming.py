@@ -4,16 +4,15 @@ import contextlib
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
+from lmseg.cli.datasets import dataset_tasks
 from lmseg.files import STANDARD_STREAM, display_name, read_chunks, write_whole
-from lmseg.output.segmenter import Output, Segmenter
+from lmseg.output.segmenter import Output, Segmenter, Task
 from lmseg.progress import progress
-
-Task = Callable[[], Output]
 
 
 class Source(NamedTuple):
@@ -78,8 +77,6 @@ def run(
             if source.field is None:
                 tasks = _line_tasks(segmenter, chunks)
             else:
-                from lmseg.cli.datasets import dataset_tasks
-
                 tasks = dataset_tasks(segmenter, chunks, source.field, source.into)
             with write_whole(output) as stream:
                 for result in in_order(tasks, jobs):

@@ -74,9 +74,15 @@ from lmseg.systems import SYSTEMS, USUAL_SYSTEMS
 )
 @common.encoding_option
 def train(
-    gold: tuple[str, ...], output: str, dev: str | None, raw: tuple[str, ...], lexicon: tuple[str, ...],
-    systems: str, encoding: str | None, **settings: Any,
-) -> None:  # fmt: skip
+    gold: tuple[str, ...],
+    output: str,
+    dev: str | None,
+    raw: tuple[str, ...],
+    lexicon: tuple[str, ...],
+    systems: str,
+    encoding: str | None,
+    **settings: Any,
+) -> None:
     """Train a model on gold corpora. Run the same command again to resume it.
 
     \b

@@ -18,6 +18,7 @@ _TOLERANCE = 0.01
 _RARE = 8
 _FEWEST_WORDS = 6
 _ROUNDS = 12
+_ADVICE = "give a larger corpus or a smaller --size"
 
 
 class _Pool:
@@ -54,7 +55,7 @@ def _nearest(
     above, below = (
         [at for at in by_distance if (excess[at] >= 0) == side] for side in (True, False)
     )
-    taken, balance = [], 0.0
+    taken, balance = list[int](), 0.0
     while len(taken) < size:
         taken.append((below if (balance > 0 and below) or not above else above).pop())
         balance += excess[taken[-1]]
@@ -84,8 +85,8 @@ def _hard_sets(
         aims = {name: aims[name] + (rate - rates[name]) / 2 for name, rate in RATES.items()}
     if any(abs(rates[name] - rate) > _TOLERANCE for name, rate in RATES.items()):
         raise LmsegError(
-            f"this corpus cannot reach 15% and 30% unknown words in {size} sentences each: the nearest are"
-            f" {rates['B']:.1%} and {rates['C']:.1%}; give a larger corpus or a smaller --size"
+            f"this corpus cannot reach 15% and 30% unknown words in sets of {size} sentences:"
+            f" the nearest are {rates['B']:.1%} and {rates['C']:.1%}; {_ADVICE}"
         )
     return sets, left
 
@@ -101,9 +102,7 @@ def split_abc(
     """Return "train", "dev", "A", "B" and "C". No sentence is in two of them, or twice in one."""
     pool = _Pool(sentences, seed)
     dev, available = pool.distinct[: 2 * size], pool.distinct[2 * size :]
-    too_small = LmsegError(
-        f"this corpus is too small for three test sets of {size} sentences; give a larger corpus or a smaller --size"
-    )
+    too_small = LmsegError(f"this corpus is too small for sets of {size} sentences; {_ADVICE}")
     if sum(len(pool.words[at]) >= _FEWEST_WORDS for at in available) < 4 * size:
         raise too_small
     sets, training = _hard_sets(pool, available, size)

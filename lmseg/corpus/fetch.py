@@ -52,14 +52,14 @@ def _download(url: str, blob: str) -> bytes:
         raise LmsegError(f"{url}: cannot download: {getattr(error, 'reason', error)}") from None
     if blob_id(content) != blob:
         raise LmsegError(
-            f"{url}: this is not the pinned file (its git blob id is not {blob}), so it was not saved"
+            f"{url}: this is not the pinned file (git blob {blob}), so it was not saved"
         )
     return content
 
 
 def fetch(folder: Path, host: str = HOST, sources: Iterable[Source] = SOURCES) -> list[Path]:
     """Return the files that are then in `folder`."""
-    files = {}
+    files: dict[Path, bytes] = {}
     for address, blob, target in sources:
         path = folder / target
         content = path.read_bytes() if path.is_file() else b""

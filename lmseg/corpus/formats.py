@@ -30,7 +30,7 @@ def _word_and_tag(item: str) -> tuple[str, str]:
 
 def tagged(line: str) -> Sentence:
     """myPOS: `word/tag word/tag|word/tag`, where `|` joins the parts of a compound."""
-    items, compounds = [], []
+    items, compounds = list[str](), []
     for item in line.split():
         parts = _COMPOUND_JOINT.split(item) if "|" in item else [item]
         if len(parts) > 1 and all("/" in part for part in parts):

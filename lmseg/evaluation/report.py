@@ -16,7 +16,8 @@ _ABOUT_THE_CORPUS = ("sentences", "unknown_rate", "seen_in_training")
 def leak_warning(name: str, scores: Scores) -> str | None:
     if not scores.get("seen_in_training"):
         return None
-    return f"{name}: the model was trained on {scores['seen_in_training']:,} of these {scores['sentences']:,} sentences, which flatters its figures"
+    seen = f"{scores['seen_in_training']:,} of these {scores['sentences']:,} sentences"
+    return f"{name}: the model was trained on {seen}, which flatters its figures"
 
 
 def build_report(model: Model, corpora: Mapping[str, Sequence[Sentence]]) -> Scores:

@@ -35,7 +35,7 @@ def _shapes(systems: Scores, bottom: int) -> Iterator[str]:
             y, f1 = _TOP + _ROW * row + 10 * (at + 1), scores[layer]["f1"]
             start, end = map(x, scores[layer]["f1_interval"])
             yield f'<path d="M{start} {y}H{end}" stroke="{colour}" stroke-width="2"/>'
-            yield f'<circle cx="{x(f1)}" cy="{y}" r="4" fill="{colour}"><title>{f1}</title></circle>'
+            yield f'<circle cx="{x(f1)}" cy="{y}" r="4" fill="{colour}"/>'
 
 
 def _chart(systems: Scores) -> str:

@@ -14,11 +14,32 @@ from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from lmseg.analysis import Analysis
 from lmseg.analyzer import Analyzer, load
 from lmseg.tags import universal_tag
 from lmseg.token_table import TokenTable
 
 _SPACE_TAG = "_SP"
+_ATTRIBUTES: list[Any] = [TAG, POS, NORM, SENT_START]
+
+
+def _with_gaps(analysis: Analysis) -> tuple[list[str], list[bool], list[int]]:
+    """Return spaCy's words and spaces, and where ours stand among them.
+
+    spaCy holds one space after a token. Any other gap has to be a token of its own.
+    """
+    text, spans = analysis.text, analysis.spans
+    starts = [*(start for start, _ in spans), len(text)]
+    pieces, spaces, places = ([text[: starts[0]]], [False], []) if starts[0] else ([], [], [])
+    for word, (_, end), next_start in zip(analysis.words, spans, starts[1:], strict=True):
+        gap = text[end:next_start]
+        places.append(len(pieces))
+        pieces.append(word)
+        spaces.append(gap[:1] == " ")
+        if gap not in ("", " "):
+            pieces.append(gap.removeprefix(" "))
+            spaces.append(False)
+    return pieces, spaces, places
 
 
 class Tokenizer:
@@ -45,41 +66,20 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Doc:
         decoded = self.analyzer.decode(self.analyzer.prepare(text))
-        table, count = TokenTable(decoded), len(decoded.tokens)
-        words, norms, starts, ends = (
-            table.column(name, 0, count) for name in ("text", "norm", "start", "end")
-        )
-        # spaCy holds one space after a token. Any other gap has to be a token of its own.
-        gaps = [
-            text[end:start] for end, start in zip([0, *ends], [*starts, len(text)], strict=True)
-        ]
-        pieces, spaces, places = ([gaps[0]], [False], []) if gaps[0] else ([], [], [])
-        for word, gap in zip(words, gaps[1:], strict=True):
-            places.append(len(pieces))
-            pieces.append(word)
-            spaces.append(gap[:1] == " ")
-            if gap not in ("", " "):
-                pieces.append(gap.removeprefix(" "))
-                spaces.append(False)
-        rows = np.zeros((len(pieces), 4), np.uint64)
+        tokens = decoded.tokens
+        analysis = Analysis(text, TokenTable(decoded), 0, len(tokens))
+        pieces, spaces, places = _with_gaps(analysis)
+        rows: Any = np.zeros((len(pieces), len(_ATTRIBUTES)), np.uint64)
         rows[:, :2] = self._tag_rows[-1]
-        rows[places, :2] = self._tag_rows[decoded.tokens["tag"]]
-        rows[places, 2] = np.array(
-            [
-                self.vocab.strings.add(norm) if norm != word else 0
-                for word, norm in zip(words, norms, strict=True)
-            ],
-            np.uint64,
-        )
+        rows[places, :2] = self._tag_rows[tokens["tag"]]
+        for place, word, norm in zip(places, analysis.words, analysis.norms, strict=True):
+            if norm != word:
+                rows[place, 2] = self.vocab.strings.add(norm)
         opens = np.full(len(pieces), -1, np.int64)
-        opens[places[1:]] = np.where(
-            decoded.prepared.units["opens_sentence"][decoded.tokens["first"][1:]], 1, -1
-        )
+        opens[places[1:]] += 2 * decoded.prepared.units["opens_sentence"][tokens["first"][1:]]
         opens[:1] = 1
         rows[:, 3] = opens.view(np.uint64)
-        return Doc(self.vocab, words=pieces, spaces=spaces).from_array(
-            [TAG, POS, NORM, SENT_START], rows
-        )
+        return Doc(self.vocab, words=pieces, spaces=spaces).from_array(_ATTRIBUTES, rows)
 
     def pipe(self, texts: Iterable[str], **_: Any) -> Iterator[Doc]:
         return map(self, texts)

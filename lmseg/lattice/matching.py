@@ -3,14 +3,16 @@
 import numpy as np
 
 from lmseg.compiled import Array, inline, kernel, record
-from lmseg.compiled.tables import NO_KEY, extend_key, find
-from lmseg.lattice.lexicon import ONLY_AN_ENDING, Lexicon, is_word
+from lmseg.compiled.tables import MISSING, NO_KEY, expect, extend_key, find
+from lmseg.lattice.lexicon import ONLY_AN_ENDING, Lexicon, is_word, word_key
+from lmseg.lattice.tag_sets import ANY_TAG
+from lmseg.scorers.vocabulary import AHEAD
 from lmseg.text.units import ALWAYS, NEVER, boundary_at
 
-_SIGHTING = record(
+_POSITION = record(
     end=np.int32,  # of the longest entry that starts here and may be used, or 0
-    slot=np.int32,
-    spanned=np.int32,  # the length of the longest known word that runs across this position
+    slot=np.int32,  # of that entry
+    spanned=np.int32,  # the length of the longest known word across here, plus 1 once it is noted
 )
 
 
@@ -18,62 +20,68 @@ _SIGHTING = record(
 def _is_attached(units: Array, position: int) -> bool:
     """Whether an entry may run on across this position."""
     unit = units[position]
-    fixed_apart = unit.is_fixed and unit.boundary == ALWAYS
-    return unit.norm_start == units[position - 1].norm_end and not fixed_apart
+    fixed_apart = unit.is_fixed & (unit.boundary == ALWAYS)
+    return (position > 0) & (unit.norm_start == units[position - 1].norm_end) & (not fixed_apart)
 
 
 @inline
-def _note_known_words(lexicon: Lexicon, units: Array, end: int, sightings: Array) -> None:
-    key = extend_key(NO_KEY, units[end - 1].key)
-    start = end - 1
-    while boundary_at(units, start) != ALWAYS:
-        start -= 1
-        key = extend_key(key, units[start].key)
-        slot = find(lexicon.table, key)
-        if slot < 0:
-            return
-        if is_word(lexicon, slot) and boundary_at(units, start) != NEVER:
-            for position in range(start + 1, end):
-                sightings[position].spanned = max(sightings[position].spanned, end - start)
+def _longest_across(lexicon: Lexicon, units: Array, position: int) -> int:
+    """Return the length of the longest known word that has this position inside it."""
+    longest, end = 0, position
+    while end < position + lexicon.longest and boundary_at(units, end) != ALWAYS:
+        end += 1
+        key, start, slot = NO_KEY, end, 0 if boundary_at(units, end) != NEVER else MISSING
+        while slot != MISSING and (start == end or boundary_at(units, start) != ALWAYS):
+            start -= 1
+            key = extend_key(key, units[start].key)
+            slot = find(lexicon.table, key)
+            if start < position and is_word(lexicon, slot) and boundary_at(units, start) != NEVER:
+                longest = max(longest, end - start)
+    return longest
+
+
+@inline
+def _cuts_known_word(
+    lexicon: Lexicon, units: Array, positions: Array, start: int, end: int
+) -> bool:
+    for at in (start, end):
+        if not positions[at].spanned:
+            positions[at].spanned = 1 + _longest_across(lexicon, units, at)
+        if positions[at].spanned - 1 > end - start:
+            return True
+    return False
 
 
 @kernel
-def _pin(entries: Array, lexicon: Lexicon, units: Array, sightings: Array) -> None:
-    noted = 0
+def _find_entries(entries: Array, lexicon: Lexicon, units: Array, positions: Array) -> None:
     for end in range(1, len(units) + 1):
-        key, start = NO_KEY, end
-        while start and (
-            boundary_at(units, end) != NEVER if start == end else _is_attached(units, start)
-        ):
+        if end + AHEAD < len(units):
+            expect(entries, word_key(units, end + AHEAD - 2, end + AHEAD))
+        key, start, going_on = NO_KEY, end, boundary_at(units, end) != NEVER
+        while going_on:
             start -= 1
             key = extend_key(key, units[start].key)
             slot = find(entries, key)
-            if slot < 0:
+            if slot == MISSING:
                 break
-            if entries[slot].tag_set == ONLY_AN_ENDING or boundary_at(units, start) == NEVER:
+            entry, going_on = entries[slot], _is_attached(units, start)
+            if entry.tag_set == ONLY_AN_ENDING or boundary_at(units, start) == NEVER:
                 continue
-            # Known words are looked for only around a match, and only once.
-            noted = max(noted, end - lexicon.longest - (end - start))
-            while noted < min(end + lexicon.longest, len(units)) and (
-                noted < end or boundary_at(units, noted) != ALWAYS
-            ):
-                noted += 1
-                if boundary_at(units, noted) != NEVER:
-                    _note_known_words(lexicon, units, noted, sightings)
-            if (
-                entries[slot].forced
-                or max(sightings[start].spanned, sightings[end].spanned) <= end - start
-            ):
-                sightings[start].end, sightings[start].slot = end, slot
+            if entry.forced or not _cuts_known_word(lexicon, units, positions, start, end):
+                positions[start].end, positions[start].slot = end, slot
 
+
+@kernel
+def _pin(entries: Array, units: Array, positions: Array) -> None:
     start = 0
     while start < len(units):
-        end = sightings[start].end
+        end = positions[start].end
         for at in range(start, end):
-            units[at].boundary = ALWAYS if at == start else NEVER
-            units[at].opens_sentence &= at == start
-            if not units[at].tag_set:
-                units[at].tag_set = entries[sightings[start].slot].tag_set
+            unit = units[at]
+            unit.boundary = ALWAYS if at == start else NEVER
+            unit.opens_sentence &= at == start
+            if unit.tag_set == ANY_TAG:
+                unit.tag_set = entries[positions[start].slot].tag_set
         if 0 < end < len(units):
             units[end].boundary = ALWAYS
         start = max(end, start + 1)
@@ -81,4 +89,6 @@ def _pin(entries: Array, lexicon: Lexicon, units: Array, sightings: Array) -> No
 
 def pin_entries(entries: Array, lexicon: Lexicon, units: Array) -> None:
     """The leftmost and then longest entry wins, unless it would cut a longer known word."""
-    _pin(entries, lexicon, units, np.zeros(len(units) + 1, _SIGHTING))
+    positions = np.zeros(len(units) + 1, _POSITION)
+    _find_entries(entries, lexicon, units, positions)
+    _pin(entries, units, positions)

@@ -1,7 +1,7 @@
 """From texts to their analyses in an output format, without a Python object for any token."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,9 @@ class Style(NamedTuple):
 class Output(NamedTuple):
     pieces: Iterable[bytes | memoryview]
     zawgyi_lines: int
+
+
+Task = Callable[[], Output]
 
 
 class Segmenter:

@@ -64,17 +64,10 @@ def _step(from_input: Array, from_state: Array, biases: Array, cells: Array, sta
     size = cells.shape[1]
     for row in range(len(states)):
         for column in range(0, 4 * size, WIDTH):
-            sums = (
-                load(from_input, row, column)
-                + load(from_state, row, column)
-                + load(biases, 0, column)
-            )
-            store(
-                from_state,
-                row,
-                column,
-                lanes.tanh(sums) if column // size == 2 else lanes.sigmoid(sums),
-            )
+            sums = load(from_input, row, column) + load(from_state, row, column)
+            sums += load(biases, 0, column)
+            gate = lanes.tanh(sums) if column // size == 2 else lanes.sigmoid(sums)
+            store(from_state, row, column, gate)
         for column in range(0, size, WIDTH):
             kept = load(from_state, row, size + column) * load(cells, row, column)
             cell = kept + load(from_state, row, column) * load(from_state, row, 2 * size + column)
@@ -102,13 +95,9 @@ def score_labels(nets: Bilstm, context: Context) -> Array:
         before, after = pair_rows[pairs[batch.places]], pair_rows[pairs[batch.places + 1]]
         values = np.hstack([nets.syllable_rows[net, syllables], before, after])
         for layer, inputs in enumerate((nets.first_inputs[net], nets.second_inputs[net])):
+            recurrent, biases = nets.recurrent[net, layer], nets.biases[net, layer]
             forward, backward = (
-                _read(
-                    ordered @ inputs[way],
-                    nets.recurrent[net, layer, way],
-                    nets.biases[net, layer, way],
-                    batch.steps,
-                )
+                _read(ordered @ inputs[way], recurrent[way], biases[way], batch.steps)
                 for way, ordered in enumerate((values, values[batch.mirror]))
             )
             values = np.hstack([forward, backward[batch.mirror]])

@@ -16,6 +16,7 @@ from lmseg.scorers.ngram import SENTENCE_END, SENTENCE_START
 
 SHUT_OFF = -1e4
 BLANK = 0  # the row of `memories` that is all zeros, from which each sentence starts
+_ONE_HOT = np.eye(WIDTH, dtype=np.float32)
 
 
 class Rnnlm(NamedTuple):
@@ -49,15 +50,10 @@ def _block(layer: Array, block: int, memory: Array) -> Any:
 def remember(model: Rnnlm, memories: Array, previous: int, token: int, row: int) -> None:
     """Write to `row` the state that follows `previous` on reading `token`."""
     for block in range(memories.shape[1] // WIDTH):
-        sums = _block(model.recurrent, block, memories[previous]) + load(
-            model.inputs, token, block * WIDTH
-        )
-        store(
-            memories, row, block * WIDTH, lanes.sigmoid(sums) if model.sigmoid else lanes.tanh(sums)
-        )
-
-
-_LANE_NUMBERS = np.eye(WIDTH, dtype=np.float32)
+        sums = _block(model.recurrent, block, memories[previous])
+        sums += load(model.inputs, token, block * WIDTH)
+        state = lanes.sigmoid(sums) if model.sigmoid else lanes.tanh(sums)
+        store(memories, row, block * WIDTH, state)
 
 
 @inline
@@ -68,44 +64,40 @@ def _log_softmax(model: Rnnlm, memory: Array, layer: int, output: int) -> float:
     for block in range(first, model.first_blocks[layer + 1]):
         scores = _block(model.outputs, block, memory)
         if block - first == output // WIDTH:
-            chosen = lanes.total(scores * load(_LANE_NUMBERS, output % WIDTH, 0))
+            chosen = lanes.total(scores * load(_ONE_HOT, output % WIDTH, 0))
         higher = max(peak, lanes.largest(scores))
-        mass = mass * np.exp(peak - higher) + lanes.total(
-            lanes.exp_below_zero(scores - spread(higher))
-        )
-        peak = higher
+        added = lanes.total(lanes.exp_below_zero(scores - spread(higher)))
+        mass, peak = mass * np.exp(peak - higher) + added, higher
     return chosen - peak - np.log(mass)
 
 
 @inline
 def predict(model: Rnnlm, memory: Array, token: int) -> float:
-    log_prob = np.float32(0)
-    for layer, output in (
-        (0, np.int64(model.classes[token])),
-        (model.classes[token] + 1, np.int64(model.ranks[token])),
-    ):
-        log_prob += _log_softmax(model, memory, layer, output)
+    """log P(class) + log P(token | class). A loop, so that the softmax is compiled once."""
+    log_prob, its_class = 0.0, model.classes[token]
+    for within in (False, True):
+        output = model.ranks[token] if within else its_class
+        log_prob += _log_softmax(model, memory, within * (its_class + 1), output)
     return log_prob
 
 
 @kernel
 def _score_rows(model: Rnnlm, rows: Array, memories: Array, log_probs: Array) -> None:
-    for row in range(len(rows)):
-        shared = row > 0
-        for at, token in enumerate(rows[row]):
+    """memories[i + 1] is the state before token i of the current row."""
+    for row, tokens in enumerate(rows):
+        shared = row > 0  # whether the tokens so far are those of the row above
+        for at, token in enumerate(tokens):
             if token < 0:
                 break
             if not shared or rows[row - 1, at] < 0:
-                previous = rows[row, at - 1] if at else SENTENCE_END
-                if previous == SENTENCE_END:
-                    previous, memory = SENTENCE_START, BLANK
-                else:
-                    memory = at
-                remember(model, memories, memory, previous, at + 1)
+                opens = at == 0 or tokens[at - 1] == SENTENCE_END
+                previous = SENTENCE_START if opens else tokens[at - 1]
+                remember(model, memories, BLANK if opens else at, previous, at + 1)
             shared = shared and token == rows[row - 1, at]
-            log_probs[row, at] = (
-                log_probs[row - 1, at] if shared else predict(model, memories[at + 1], token)
-            )
+            if shared:
+                log_probs[row, at] = log_probs[row - 1, at]
+            else:
+                log_probs[row, at] = predict(model, memories[at + 1], token)
 
 
 def score_rows(model: Rnnlm, rows: Array) -> Array:

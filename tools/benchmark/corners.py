@@ -2,6 +2,7 @@
 
 import random
 import sys
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,42 +17,45 @@ _FAST = measure.lmseg("segment", "--system", "fast", "-j", 1)
 _ONE_KERNEL = "import numba\n@numba.njit(cache=True)\ndef f(x):\n    return x + 1\nf(1)\n"
 
 
-def python_calls(bench: Bench) -> Iterator[Row]:
-    analyzer, tokenizer, lines = (
-        lmseg.load(system="fast"),
-        peers.vibrato(bench.dictionary),
-        bench.lines,
-    )
-    sentences = [sentence for line in lines for sentence in lmseg.sentences(line)]
+def _pairs(analysis: lmseg.Analysis) -> object:
+    return list(zip(analysis.words, analysis.tags, strict=True))
 
-    def theirs(text: str) -> Any:
+
+def _tokens(analysis: lmseg.Analysis) -> object:
+    return [(token.text, token.tag) for token in analysis]
+
+
+def _in_batches(analyzer: lmseg.Analyzer, lines: list[str], read: Any = _pairs) -> float:
+    return measure.seconds(lambda: deque(map(read, analyzer.analyze_many(lines)), maxlen=0))
+
+
+def _one_by_one(analyzer: lmseg.Analyzer, lines: list[str]) -> float:
+    return measure.each(lambda text: _pairs(analyzer.analyze(text)), lines)
+
+
+def _ten_best(analyzer: lmseg.Analyzer, lines: list[str]) -> float:
+    def rank(text: str) -> object:
+        return [_pairs(path.tokens) for path in analyzer.rank(analyzer.lattice(text), 10)]
+
+    return measure.each(rank, lines)
+
+
+def python_calls(bench: Bench) -> Iterator[Row]:
+    analyzer, tokenizer = lmseg.load(system="fast"), peers.vibrato(bench.dictionary)
+    sentences = [sentence for line in bench.lines for sentence in lmseg.sentences(line)]
+
+    def theirs(text: str) -> object:
         return [(token.surface(), token.feature()) for token in tokenizer.tokenize(text)]
 
-    def pairs(analysis: lmseg.Analysis) -> Any:
-        return list(zip(analysis.words, analysis.tags, strict=True))
-
-    def tokens(analysis: lmseg.Analysis) -> Any:
-        return [(token.text, token.tag) for token in analysis]
-
-    by_line, by_sentence = measure.each(theirs, lines), measure.each(theirs, sentences)
-    for name, read in ((".words and .tags", pairs), ("each Token", tokens)):
-        many = measure.seconds(lambda: sum(1 for _ in map(read, analyzer.analyze_many(lines))))  # noqa: B023
-        yield f"analyze_many with fast, reading {name}", f"{by_line / many:.2f} x Vibrato"
-    yield (
-        "one sentence a call with fast",
-        f"{by_sentence / measure.each(lambda text: pairs(analyzer.analyze(text)), sentences):.2f} x Vibrato",
-    )
-
+    for name, read in ((".words and .tags", _pairs), ("each Token", _tokens)):
+        ratio = measure.each(theirs, bench.lines) / _in_batches(analyzer, bench.lines, read)
+        yield f"analyze_many with fast, reading {name}", f"{ratio:.2f} x Vibrato"
+    ratio = measure.each(theirs, sentences) / _one_by_one(analyzer, sentences)
+    yield "one sentence a call with fast", f"{ratio:.2f} x Vibrato"
     for system in ("rnnlm", "default"):
-        ranker, some = lmseg.load(system=system), sentences[::10]
-        ten = measure.each(
-            lambda text: [pairs(path.tokens) for path in ranker.rank(ranker.lattice(text), 10)],
-            some,
-        )
-        yield (
-            f"ten-best with {system}",
-            f"{ten / measure.each(lambda text: pairs(ranker.analyze(text)), some):.1f} x the time of one-best",
-        )
+        analyzer, some = lmseg.load(system=system), sentences[::20]
+        ratio = _ten_best(analyzer, some) / _one_by_one(analyzer, some)
+        yield f"ten-best with {system}", f"{ratio:.1f} x the time of one-best"
 
 
 def adapters(bench: Bench) -> Iterator[Row]:
@@ -59,41 +63,28 @@ def adapters(bench: Bench) -> Iterator[Row]:
 
     from lmseg.integrations import huggingface, nltk
 
-    analyzer, lines = lmseg.load(), bench.lines[::4]
-    plain = measure.each(lambda text: analyzer.analyze(text).words, lines)
-    nlp = spacy.blank("xx", config={"nlp": {"tokenizer": {"@tokenizers": "lmseg.Tokenizer.v1"}}})
-    calls = {
-        "spaCy": nlp,
+    lines, config = bench.lines[::4], {"nlp": {"tokenizer": {"@tokenizers": "lmseg.Tokenizer.v1"}}}
+    plain = _one_by_one(lmseg.load(), lines)
+    calls: dict[str, Any] = {
+        "spaCy": spacy.blank("xx", config=config),
         "Hugging Face": huggingface.pre_tokenizer().pre_tokenize_str,
         "NLTK": nltk.Tokenizer().tokenize,
     }
     for name, call in calls.items():
-        yield (
-            f"{name} with default, its own cost included",
-            f"{plain / measure.each(call, lines):.2f} x the plain call",
-        )
+        ratio = plain / measure.each(call, lines)
+        yield f"{name} with default, its own cost included", f"{ratio:.2f} x the plain call"
 
 
 def options(bench: Bench) -> Iterator[Row]:
-    chance, syllables = (
-        random.Random(0),
-        [piece for piece in lmseg.syllables(" ".join(bench.lines)) if "က" <= piece[0] <= "အ"],
-    )
-    entries = {
-        "".join(chance.choices(syllables, k=chance.randint(2, 4))) + "\tn" for _ in range(120_000)
-    }
-    words = bench.write("words.tsv", sorted(entries)[:100_000])[0]
-    analyzer = lmseg.load(system="fast")
-    yield (
-        "loading 100,000 user words",
-        f"{measure.seconds(lambda: analyzer.with_words(words)):.2f} s",
-    )
-    for name, each in (("fast", analyzer), ("default", lmseg.load())):
-        without, with_words = (
-            measure.seconds(lambda: list(one.analyze_many(bench.lines)))
-            for one in (each, each.with_words(words))
-        )
-        yield f"analysing with them, with {name}", f"{with_words / without - 1:+.0%} time"
+    syllables = [each for each in lmseg.syllables(" ".join(bench.lines)) if "က" <= each[0] <= "အ"]
+    chance = random.Random(0)
+    entries = {"".join(chance.choices(syllables, k=chance.randint(3, 5))) for _ in range(120_000)}
+    words = bench.write("words.tsv", [f"{word}\tn" for word in sorted(entries)[:100_000]])[0]
+    seconds = measure.seconds(lambda: lmseg.load(user_dict=words))
+    yield "loading 100,000 user words", f"{seconds:.2f} s"
+    for system in ("fast", "default"):
+        times = [_in_batches(lmseg.load(None, system, each), bench.lines) for each in (None, words)]
+        yield f"analysing with them, with {system}", f"{times[1] / times[0] - 1:+.0%} time"
 
     path = bench.write("natural.txt", bench.lines, bench.megabytes / 2)[0]
     plain = measure.process([*_FAST, path]).seconds

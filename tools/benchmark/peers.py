@@ -92,8 +92,10 @@ def mecab_command(dictionary: Path) -> list[str]:
 def vibrato(dictionary: Path) -> Any:
     import vibrato
 
-    sources = [(dictionary / name).read_text("utf-8") for name in _SOURCES]
-    return vibrato.Vibrato.from_textdict(*sources, ignore_space=True)
+    lexicon, matrix, classes, unknown = [
+        (dictionary / name).read_text("utf-8") for name in _SOURCES
+    ]
+    return vibrato.Vibrato.from_textdict(lexicon, matrix, classes, unknown, ignore_space=True)
 
 
 def with_vibrato(dictionary: Path) -> Analyse:

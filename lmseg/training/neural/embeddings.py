@@ -82,7 +82,9 @@ class Embeddings(nn.Module):
             functional.embedding(tensor(pairs), self.pair_vectors),
         )
 
-    def noisy(self, sequence: Array, noise: Noise, random: np.random.Generator) -> list[Array]:
+    def noisy(
+        self, sequence: Array, noise: Noise, random: np.random.Generator
+    ) -> tuple[Array, Array]:
         """Return the rows of syllables and of pairs to look up for a sequence."""
         draws = np.where(sequence == EDGE, 1, random.random(len(sequence)))
         sequence = np.where(draws < noise.syllables, self.kinds[sequence], sequence)
@@ -90,4 +92,4 @@ class Embeddings(nn.Module):
         kept = (1 - noise.pairs) / (1 + noise.rare_pairs / self.pairs.counts[pairs])
         pairs[random.random(len(pairs)) >= kept] = UNSEEN_PAIR
         anonymous = draws < noise.syllables + noise.identities
-        return [sequence + anonymous * self.count, pairs.astype(np.int64)]
+        return sequence + anonymous * self.count, pairs.astype(np.int64)

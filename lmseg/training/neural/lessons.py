@@ -79,7 +79,7 @@ class Lessons(NamedTuple):
         model, gold, dev = material.model, material.gold, material.dev
         return cls(
             Recombiner(gold, context_of(model.syllables, gold.units)),
-            dev and Labelled.of(context_of(model.syllables, dev.units), dev.labels),
+            Labelled.of(context_of(model.syllables, dev.units), dev.labels) if dev else None,
             material.syllabary,
             len(model.tags),
         )

@@ -48,7 +48,7 @@ class Network(nn.Module):
         self.own = nn.Parameter(torch.randn(len(classes), _HIDDEN) * 0.05)
         self.shared = nn.Parameter(torch.randn(parts.max() + 1, _HIDDEN) * 0.05)
         self.biases = nn.Parameter(torch.zeros(len(classes)))
-        self.rnn = nn.RNN(_HIDDEN, _HIDDEN, batch_first=True)
+        self.rnn: Any = nn.RNN(_HIDDEN, _HIDDEN, batch_first=True)
         self.class_layer = nn.Linear(_HIDDEN, len(self.sizes))
         self.dropout = nn.Dropout(_DROPOUT)
 
