@@ -74,12 +74,14 @@ class Decoder:
         edges = self.propose(block, self.parts.margins)
         return stages.best(self.parts, self.network, block.units, edges)
 
-    def confidences(self, units: Array, edges: Array, tokens: Array) -> Array:
+    def confidences(self, units: Array, edges: Array, tokens: Array, margins: Margins) -> Array:
         """Return the marginal probability of each token among the paths of a wide lattice."""
-        graph = self.first_graph(units, edges.copy(), WIDE.beam)
+        graph = self.first_graph(units, edges.copy(), margins.beam)
         if self.network is not None:
-            rivals = stages.close_rivals(graph, units, WIDE.rescoring)
-            graph = search(units, rivals, self.weights, WIDE.beam, self.parts.ngram, self.network)
+            rivals = stages.close_rivals(graph, units, margins.rescoring)
+            graph = search(
+                units, rivals, self.weights, margins.beam, self.parts.ngram, self.network
+            )
         found = paths.edge_numbers(graph.edges, tokens)
         return np.where(found < 0, 0, paths.marginals(graph)[found])
 
@@ -92,7 +94,8 @@ class Decoder:
             block = self.block(prepared, units)
             tokens = self.best(block)
             if confidence:
-                tokens["confidence"] = self.confidences(units, self.propose(block, WIDE), tokens)
+                edges = self.propose(block, WIDE)
+                tokens["confidence"] = self.confidences(units, edges, tokens, WIDE)
             return tokens
 
         return in_blocks(prepared.units, decode_block)

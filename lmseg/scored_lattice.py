@@ -17,7 +17,7 @@ from lmseg.lattice.search import NONE
 from lmseg.limits import MAX_PATHS, MAX_RANKED_CHARACTERS, MAX_RANKING_WORK
 from lmseg.path_scores import path_features, scorer_shares
 from lmseg.scorers.labels import label_columns, log_softmax
-from lmseg.systems import WIDE
+from lmseg.systems import WIDE, Margins
 from lmseg.text.cutting import cut_units
 from lmseg.text.prepared import Prepared
 
@@ -45,6 +45,11 @@ def check_length(text: str) -> None:
         )
 
 
+def _margins(units: Array) -> Margins:
+    """A short text has few rivals, so it needs wider margins to fill a list."""
+    return WIDE.times(1 + 6 / len(units))
+
+
 def _described(decoder: Decoder, block: Block, tokens: Array) -> Array:
     """Make a lattice of exactly these words and tags."""
     distinct = np.unique(np.stack([tokens["stop"], tokens["first"], tokens["tag"]], 1), axis=0)
@@ -70,8 +75,7 @@ class ScoredLattice(NamedTuple):
         block = decoder.block(prepared, prepared.units)
         best = decoder.best(block) if len(block.units) <= BLOCK else decoder.decode(prepared)
         block = block.with_log_probs(len(decoder.tags))
-        # A short text has few rivals, so it needs wider margins to fill a list.
-        edges = decoder.propose(block, WIDE.times(1 + 6 / len(block.units)))
+        edges = decoder.propose(block, _margins(block.units))
         if NONE in edge_numbers(edges, best):
             edges = _described(decoder, block, np.append(as_tokens(edges), best))
         return cls(decoder, prepared, edges, best)
@@ -105,7 +109,7 @@ class ScoredLattice(NamedTuple):
                 scores = path_features(decoder, units, edges, paths) @ decoder.weights
                 shares = np.exp(log_softmax(scores))[np.nonzero(paths != NONE)[0]]
                 return np.bincount(paths[paths != NONE], shares, len(edges)).clip(max=1)
-        return decoder.confidences(units, edges, as_tokens(edges))
+        return decoder.confidences(units, edges, as_tokens(edges), _margins(units))
 
     def marginals(self) -> dict[Edge, float]:
         if not len(self.prepared.units):

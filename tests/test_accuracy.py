@@ -20,7 +20,13 @@ def check_floors(analyzer, gold, word, word_tag):
 
 @pytest.mark.parametrize(
     ("system", "word", "word_tag"),
-    [("kn", 95.6, 92.5), ("rnnlm", 96.0, 93.3), ("fast", 96.2, 93.5), ("default", 96.4, 93.9), ("accurate", 96.6, 94.3)],
+    [
+        ("kn", 95.6, 92.5),
+        ("rnnlm", 96.0, 93.3),
+        ("fast", 96.2, 93.5),
+        ("default", 96.4, 93.9),
+        ("accurate", 96.6, 94.3),
+    ],
 )
 def test_the_bundled_model_on_mypos(data, system, word, word_tag):
     check_floors(lmseg.load(system=system), read_corpus(data / "mypos/test.txt"), word, word_tag)
@@ -32,8 +38,15 @@ def test_the_bundled_model_has_not_seen_its_test_set(data, analyzer):
 
 def test_training_on_cicling(data):
     pytest.importorskip("torch")
-    gold, dev, test = (read_corpus(data / f"cicling/{part}.ibes-pos.10k") for part in ("train", "dev", "test"))
-    floors = {"kn": (95.5, 93.4), "rnnlm": (95.9, 94.1), "fast": (96.0, 94.2), "default": (96.3, 94.6)}
+    gold, dev, test = (
+        read_corpus(data / f"cicling/{part}.ibes-pos.10k") for part in ("train", "dev", "test")
+    )
+    floors = {
+        "kn": (95.5, 93.4),
+        "rnnlm": (95.9, 94.1),
+        "fast": (96.0, 94.2),
+        "default": (96.3, 94.6),
+    }
     model = train(gold, dev=dev, systems=floors)
     for system, (word, word_tag) in floors.items():
         check_floors(lmseg.Analyzer(model, system), test, word, word_tag)

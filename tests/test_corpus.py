@@ -63,6 +63,12 @@ def test_words_without_tags(tmp_path):
     assert read(tmp_path, "သူ ၁/၂ သွား")[0][:2] == (["သူ", "၁/၂", "သွား"], ["_"] * 3)
 
 
+@pytest.mark.parametrize("line", ["သူ_pron သွား_v", "သူ|pron သွား|v", "သူ pron သွား v"])
+def test_other_tag_separators_are_not_taken_for_words(tmp_path, line):
+    with pytest.raises(lmseg.LmsegError, match="is not word/tag"):
+        read(tmp_path, line)
+
+
 def test_text_keeps_a_space_only_between_latin_letters():
     assert Sentence(["က", "New", "York", "၁", "ခ"], []).text() == "ကNew York၁ခ"
 

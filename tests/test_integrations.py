@@ -1,3 +1,4 @@
+import importlib
 import runpy
 
 import pytest
@@ -85,8 +86,9 @@ def test_the_dask_recipe_equals_the_command(shards):
     assert contents(shards / "out") == contents(shards / "cli")
 
 
-def test_the_datasets_recipe_equals_the_command(run):
+def test_the_datasets_recipe_equals_the_command(run, monkeypatch):
     datasets = pytest.importorskip("datasets")
-    recipe = runpy.run_path(ROOT / "examples/datasets_map.py")
-    tagged = recipe["add_tagged"](datasets.Dataset.from_dict({"text": LINES * 3}), lmseg.load())
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    recipe = importlib.import_module("datasets_map")
+    tagged = recipe.add_tagged(datasets.Dataset.from_dict({"text": LINES * 3}), lmseg.load())
     assert list(tagged["tagged"]) == run("segment", stdin="\n".join(LINES * 3)).stdout.splitlines()

@@ -9,6 +9,7 @@ import lmseg
 from lmseg import Constraints, Lattice
 from lmseg.lattice.paths import as_tokens, best_path
 from lmseg.lattice.pruning import NO_LIMIT
+from lmseg.systems import WIDE
 
 PHRASES = ["သူအလုပ်ကြိုးစားသည်", "ကလေးစာဖတ်နေ", "မိုးရွာ။လမ်းစို"]
 
@@ -47,7 +48,9 @@ def test_best_paths_and_marginals_agree_with_brute_force(each_analyzer, text, se
 
     # Large lattices use forward-backward under a beam, where the RNNLM's histories also merge.
     scored = each_analyzer._scored(lattice)
-    found = scored.decoder.confidences(scored.prepared.units, scored.edges, as_tokens(scored.edges))
+    found = scored.decoder.confidences(
+        scored.prepared.units, scored.edges, as_tokens(scored.edges), WIDE
+    )
     tolerance = 0.1 if "rnnlm" in ranked[0].scores else 0.01
     assert found == pytest.approx([expected[edge] for edge in scored.public_edges()], abs=tolerance)
 

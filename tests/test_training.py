@@ -69,6 +69,13 @@ def test_one_sentence_is_enough():
     assert str(lmseg.Analyzer(model, "kn").analyze("သူလာ")) == "သူ/a လာ/b"
 
 
+def test_tags_in_another_letter_case_are_the_same():
+    gold = [Sentence(["သူ", "လာ"], tags) for tags in (["a", "b"], ["a", "b"], ["A", "b"])]
+    assert train(gold, dev=gold[2:], systems=["kn"]).tags == ["a", "b"]
+    with pytest.raises(lmseg.LmsegError, match="has no tag 'c'"):
+        train(gold, dev=[Sentence(["သူ"], ["c"])], systems=["kn"])
+
+
 def test_held_out_words_are_still_known():
     gold = toy_corpus(1500)
     model = train(gold, systems=["kn", "trigram", "maxmatch-hmm"])

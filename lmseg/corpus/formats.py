@@ -16,7 +16,7 @@ _COMPOUND_JOINT = re.compile(r"(?<=[^/|])\|(?=.+/)")
 _TWICE_TAGGED = re.compile(r"[\u1000-\u109f][\u200b-\u200d]*/[A-Za-z]+$")
 SYLLABLE_ITEM = re.compile(r"(.+)/([biesBIES])-([^/]+)")
 GLOSSED_ITEM = re.compile(r"\s*(\S+?)\s*(?:<[^<>]+>)?\s*/\s*([^\s/#]+)\s*(?:#|$)")
-_TREE_PIECE = re.compile(r"\((\S+) (\S+?)\)(?=[\s)]|$)|\((\S+)|(\))")
+_TREE_PIECE = re.compile(r"\((\S+)\s+(\S+?)\)(?=[\s)\"]|$)|\((\S+)|(\))")
 _NOVA_TAG = re.compile(r"(?:([^\[\]]+)\[)?([^\[\]]+)(\][^\[\]]+)?")
 SENTENCE_ID = re.compile(r"^SNT\.\S+\t")
 

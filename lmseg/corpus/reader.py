@@ -17,6 +17,7 @@ Parser = Callable[[str], Sentence]
 _SAMPLE = 200  # lines that decide the format
 _STRAY_SHARE = 0.01  # of malformed lines that are skipped rather than refused
 _REPORTED = 5
+_BURMESE_AND_TAG = re.compile(r"[\u1000-\u109f]/[^\u1000-\u109f]")
 _BLANK = " \t\ufeff\u200b\u00a0"
 
 
@@ -32,7 +33,7 @@ def _recognise(lines: list[str]) -> Parser:
         return formats.conllu
     if _mostly(re.match(r'\{\s*"', row) for row in rows):
         return formats.json_line
-    if _mostly(re.match(r"(\S+\t)?\([A-Z]+ \(", row) for row in rows):
+    if _mostly(re.search(r"\(\w+\s+\(\S+\s", row) for row in rows):
         return formats.tree
     if _mostly(re.search(r"/\s*[^\s/#]+\s*#(\s|$|[\u1000-\u109f])", row) for row in rows):
         return formats.glossed
@@ -40,13 +41,11 @@ def _recognise(lines: list[str]) -> Parser:
         return formats.syllable_tagged
     if _mostly(re.fullmatch(r"\S+\t[!-.0-~]+", row) for row in rows):
         return formats.columns
-    # Even a few tags mean a tagged corpus with faults, rather than one of plain words.
-    has_tags = (
-        sum(bool(re.search(r"[\u1000-\u109f]/[A-Za-z_]", item)) for item in items) > len(items) / 20
-    )
-    return (
-        formats.tagged if has_tags or _mostly("/" in item for item in items) else formats.untagged
-    )
+    # Any sign of tags means a tagged corpus, perhaps with faults, and not one of plain words.
+    slashed = sum(bool(_BURMESE_AND_TAG.search(item)) for item in items)
+    lettered = sum(bool(re.search("[A-Za-z]", item)) for item in items)
+    has_tags = slashed > len(items) / 20 or lettered > len(items) * 0.4
+    return formats.tagged if has_tags else formats.untagged
 
 
 def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:

@@ -1,5 +1,6 @@
 """The data that a model is trained from, and the counted parts that every system needs."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -31,8 +32,10 @@ class Material:
 
 
 def tag_set(sentences: Sequence[Sentence]) -> list[str]:
-    tags = {tag for sentence in sentences for tag in sentence.tags}
-    tags |= {tag for sentence in sentences for _, _, tag in sentence.compounds if tag}
+    """Tags that differ in letter case alone are one, spelled in the commonest way."""
+    counts = Counter(tag for sentence in sentences for tag in sentence.tags)
+    counts.update(tag for sentence in sentences for _, _, tag in sentence.compounds if tag)
+    tags = {tag.casefold(): tag for tag, _ in reversed(counts.most_common())}.values()
     if NO_TAG in tags and len(tags) > 1:
         untagged = next(sentence for sentence in sentences if NO_TAG in sentence.tags)
         raise LmsegError(

@@ -60,14 +60,16 @@ def _hold_out(gold: Sequence[Sentence], seed: int) -> tuple[Sequence[Sentence], 
 
 
 def _with_known_tags(dev: Sequence[Sentence], tags: list[str]) -> list[Sentence]:
-    strange = [sentence for sentence in dev if not set(sentence.tags) <= set(tags)]
-    if strange:
-        tag = min(set(strange[0].tags) - set(tags))
-        fault = f"{strange[0].place}: the training corpus has no tag {tag!r}"
-        if 2 * len(strange) > len(dev):
-            raise LmsegError(f"{fault}; its tags are {', '.join(tags)}")
-        log.warning("%s; tuning without the %d such sentences", fault, len(strange))
-    return [sentence for sentence in dev if set(sentence.tags) <= set(tags)]
+    known = set(map(str.casefold, tags))
+    usable = [each for each in dev if known.issuperset(map(str.casefold, each.tags))]
+    for sentence in dev:
+        if strange := [tag for tag in sentence.tags if tag.casefold() not in known]:
+            fault = f"{sentence.place}: the training corpus has no tag {strange[0]!r}"
+            if 2 * len(usable) < len(dev):
+                raise LmsegError(f"{fault}; its tags are {', '.join(tags)}")
+            log.warning("%s; tuning without the %d such sentences", fault, len(dev) - len(usable))
+            break
+    return usable
 
 
 def _as_sentences(

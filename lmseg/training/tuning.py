@@ -57,7 +57,7 @@ def _examples(decoder: Decoder, dev: Sequence[Sentence]) -> Iterator[_Example]:
         if 0 < len(prepared.units) <= BLOCK:
             pieces = slices(prepared.text, prepared.units["start"], prepared.units["end"])
             places = list(itertools.accumulate(map(len, map(visible, pieces)), initial=0))
-            gold = dict(zip(sentence.spans(), sentence.tags, strict=True))
+            gold = dict(zip(sentence.spans(), map(str.casefold, sentence.tags), strict=True))
             yield _Example(decoder.block(prepared, prepared.units), places, gold)
 
 
@@ -85,7 +85,9 @@ def _candidates(decoder: Decoder, example: _Example) -> tuple[Array, Array]:
     for number in np.unique(paths[paths >= 0]).tolist():
         start, end, tag = edges[["start", "end", "tag"]][number].tolist()
         right_tag = gold.get((places[start], places[end]))
-        edge_merits[number] = (right_tag is not None) + (right_tag == decoder.tags[tag]) - 1
+        edge_merits[number] = (
+            (right_tag is not None) + (right_tag == decoder.tags[tag].casefold()) - 1
+        )
     features, merits = np.zeros((_PATHS, len(Weights._fields))), np.full(_PATHS, -np.inf)
     features[: len(paths)] = path_features(decoder, block.units, edges, paths)
     merits[: len(paths)] = edge_merits[paths].sum(axis=1)

@@ -41,7 +41,8 @@ class Network(nn.Module):
     def hidden(self, syllables: Array, pairs: Array, places: Array) -> torch.Tensor:
         """Compute the hidden layer at some places of a sequence."""
         vectors = self.embeddings(
-            syllables[np.add.outer(places, SYLLABLE_OFFSETS)], pairs[np.add.outer(places, PAIR_OFFSETS)]
+            syllables[np.add.outer(places, SYLLABLE_OFFSETS)],
+            pairs[np.add.outer(places, PAIR_OFFSETS)],
         )
         syllable_vectors, pair_vectors = (self.dropout(each.flatten(1)) for each in vectors)
         return torch.relu(self.from_syllables(syllable_vectors) + self.from_pairs(pair_vectors))
