@@ -13,8 +13,8 @@ from lmseg.lattice.lexicon import ending_keys, word_table
 from lmseg.lattice.tag_sets import ANY_TAG, masks_of, only
 from lmseg.text import normalize
 from lmseg.text.characters import to_text
+from lmseg.text.detection import detector_says_zawgyi
 from lmseg.text.prepared import batches, prepare, prepare_lines
-from lmseg.text.zawgyi import detector_says_zawgyi
 
 WordLike = str | tuple[str, str | None] | tuple[str, str | None, bool | str]
 

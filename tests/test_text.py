@@ -76,6 +76,11 @@ def test_zawgyi_is_decided_for_each_line():
     assert lmseg.normalize("ရြာ", zawgyi="yes") == "ရွာ"
 
 
+def test_a_long_zawgyi_line_converts_as_its_pieces_do():
+    typed, meant = (" " * 70_000 + text.replace(" ", "") * 5000 for text in (ZAWGYI, UNICODE))
+    assert lmseg.normalize(typed) == meant
+
+
 def test_zawgyi_digits_stay_digits():
     assert lmseg.normalize("ကေလး၄ေယာက္ ၁၀ ရက္ ၀င္ခဲ့သည္ ၄င္း") == "ကလေး၄ယောက် ၁၀ ရက် ဝင်ခဲ့သည် ၎င်း"
 

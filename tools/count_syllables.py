@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import lmseg
-from lmseg.text.zawgyi import SYLLABLE_COUNTS, detector_says_zawgyi
+from lmseg.text.detection import SYLLABLE_COUNTS, detector_says_zawgyi
 
 FILES = ("raw/tico19.txt", "raw/voa-2025.txt", "zawgyi/voa-2016.txt")
 MARKS = (

@@ -7,7 +7,7 @@ import numpy as np
 
 from lmseg.compiled import Array
 from lmseg.errors import LmsegError
-from lmseg.text.prepared import Prepared
+from lmseg.text.unicode import Prepared
 from lmseg.text.units import UNIT, units_of
 
 
