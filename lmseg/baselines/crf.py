@@ -20,7 +20,7 @@ from lmseg.text.prepared import Prepared
 
 # What each scheme calls a syllable that begins, is inside, ends or is the whole of a word.
 SCHEMES = {"IBES": "BIES", "IE": "IIEE", "IB": "BIIB"}
-_PARAMETERS = {"c1": 0.0, "c2": 0.05, "max_iterations": 150, "feature.possible_transitions": True}
+_PARAMETERS = {"c1": 0.0, "c2": 0.05, "max_iterations": 100, "feature.possible_transitions": True}
 
 
 def _crfsuite() -> Any:
