@@ -17,7 +17,7 @@ class Margins(NamedTuple):
 
 # Chosen on dev, to cost about 0.05 F1 at most against WIDE.
 _UNLABELLED = Margins(labels=0.0, unigrams=5.0, beam=3.5, rescoring=2.5)
-_FAST = Margins(labels=7.0, unigrams=2.0, beam=2.0, rescoring=0.0)
+_FAST = Margins(labels=6.0, unigrams=2.0, beam=2.0, rescoring=0.0)
 _DEFAULT = Margins(labels=7.0, unigrams=4.0, beam=4.0, rescoring=2.0)
 _DECIDED = Margins(labels=5.0, unigrams=1.0, beam=1.0, rescoring=0.0)
 _BILSTM = Margins(labels=8.0, unigrams=5.0, beam=5.0, rescoring=3.0)

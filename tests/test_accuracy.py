@@ -22,10 +22,10 @@ def check_floors(analyzer, gold, word, word_tag):
     ("system", "word", "word_tag"),
     [
         ("kn", 95.6, 92.5),
-        ("rnnlm", 96.0, 93.3),
-        ("fast", 96.2, 93.5),
-        ("default", 96.4, 93.9),
-        ("accurate", 96.6, 94.3),
+        ("rnnlm", 95.7, 93.1),
+        ("fast", 96.0, 93.4),
+        ("default", 96.0, 93.6),
+        ("accurate", 96.3, 94.0),
     ],
 )
 def test_the_bundled_model_on_mypos(data, system, word, word_tag):

@@ -106,6 +106,11 @@ def test_lexicon_entries_become_candidates(run, toy_file, tmp_path):
     assert "ကွန်ပျူတာ/NN.Common" in str(analyzer.analyze("သူကကွန်ပျူတာကိုဝယ်သည်။"))
 
 
+def test_unsegmented_text_is_not_a_corpus(run):
+    refusal = run("train", ROOT / "examples/news.txt", "-o", "model", status=1)
+    assert "not cut into words" in refusal.stderr
+
+
 def test_training_never_overwrites_its_corpus(run, toy_file):
     assert "one of the inputs" in run("train", toy_file, "-o", toy_file, status=1).stderr
 

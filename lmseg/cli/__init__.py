@@ -34,7 +34,7 @@ class _Commands(click.Group):
         except OSError as error:
             _discard_output()
             raise click.ClickException(
-                f"{error.filename or 'standard output'}: {error.strerror or error}"
+                f"{error.filename or 'cannot write'}: {error.strerror or error}"
             ) from None
         finally:
             log.removeHandler(handler)

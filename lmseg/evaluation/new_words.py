@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lmseg.analyzer import Analyzer
 from lmseg.text import syllables
 
-_CONTEXT = 25  # characters on either side of an example
+_CONTEXT = 4  # words on either side of an example
 _AGREEMENT = 0.8
 
 
@@ -42,9 +42,8 @@ def find_new_words(
                 tags[word][token.tag] += 1
                 confidences[word] += token.confidence or 0
                 if word not in examples:
-                    examples[word] = " ".join(
-                        analysis.text[max(token.start - _CONTEXT, 0) : token.end + _CONTEXT].split()
-                    )
+                    around = analysis[max(at - _CONTEXT, 0) : at + _CONTEXT + 1]
+                    examples[word] = " ".join(neighbour.norm for neighbour in around)
     candidates = [
         NewWord(word, *counts.most_common(1)[0], examples[word])
         for word, counts in tags.items()

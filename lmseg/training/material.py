@@ -18,7 +18,7 @@ from lmseg.training import words
 from lmseg.training.kneser_ney import Level, count_ngrams, kneser_ney
 from lmseg.training.tuning import starting_weights
 
-_LONGEST_MEAN_WORD = 4  # syllables. Words average 1.6, and the phrases between spaces over 5
+_LONGEST_MEAN_WORD = 3  # syllables. Words average 1.6, and the phrases between spaces over 4
 
 
 @dataclass
