@@ -24,10 +24,13 @@ _GAP = "\u200b-\u200d\u2060\ufeff\ufe00"
 _LONGEST_RUN = 12  # of marks in one cluster, because ICU's time is quadratic in it
 _BEFORE_RUN = f"[{_BEFORE}][{_BEFORE}{_GAP}]{{0,{_LONGEST_RUN}}}"
 _AFTER_RUN = f"(?:[{_GAP}]{{0,4}}[{_AFTER}]){{1,{_LONGEST_RUN}}}"
+# These marks, in this order, are the same in both encodings and need no conversion.
+_AS_IN_UNICODE = "[\u102d\u102e\u1032]?[\u102f\u1030]?[\u102b\u102c]?\u1036?\u1037?\u1038?"
+_NOT_AS_IN_UNICODE = f"(?!{_AS_IN_UNICODE}(?![{_AFTER}{_GAP}]))"
 _CLUSTER = re.compile(
     f"({_BEFORE_RUN}(?:[{_BASE}၀၇](?:{_AFTER_RUN})?)?"
     f"|[၎၄]င\u1039\u1038|၎|[၀၇](?!\u1038){_AFTER_RUN}"
-    f"|[{_BASE}]?{_AFTER_RUN}|[\u106a-\u1097])"
+    f"|[{_BASE}]?{_NOT_AS_IN_UNICODE}{_AFTER_RUN}|[\u106a-\u1097])"
 )
 # Only a digit that carries a mark is in a cluster, and such a digit was typed for a letter.
 _AS_LETTERS = re.compile(f"[၎၄]င\u1039\u1038|[၀၇{_GAP}]")

@@ -142,5 +142,6 @@ def _draw(results: list[Result], path: Path) -> None:
     axes.tick_params(axis="y", which="minor", left=False, labelleft=False)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.spines[["top", "right"]].set_visible(False)
+    axes.margins(x=0.08)
     axes.grid(color="#e1e6eb")
     figure.savefig(path, dpi=130)
