@@ -5,6 +5,7 @@ from typing import Any
 from tokenizers.pre_tokenizers import PreTokenizer
 
 from lmseg.analyzer import Analyzer, load
+from lmseg.errors import LmsegError
 
 
 class _Splitter:
@@ -18,6 +19,8 @@ class _Splitter:
         pretokenized.split(self._split)
 
 
-def pre_tokenizer(analyzer: Analyzer | None = None) -> PreTokenizer:
+def pre_tokenizer(analyzer: Analyzer | None = None) -> Any:
     """Split at word boundaries, with offsets into the text as typed."""
+    if not hasattr(PreTokenizer, "custom"):
+        raise LmsegError('tokenizers 1 takes no custom pre-tokenizer: install "tokenizers<1"')
     return PreTokenizer.custom(_Splitter(analyzer or load()))
