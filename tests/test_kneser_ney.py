@@ -130,7 +130,10 @@ def test_lmplz_agrees_on_a_tiny_corpus():
 def test_lmplz_agrees_on_cicling(data):
     gold = read_corpus(data / "cicling/train.ibes-pos.10k")
     model = counted_model(gold, tag_set(gold))
-    check_against_lmplz(tokens_of(model, gold), token_names(model))
+    # For its discounts, lmplz counts the n-gram that it sorts last by its raw count rather than
+    # its continuation count. A last word that occurs once makes the two the same.
+    names = [*token_names(model), "last"]
+    check_against_lmplz(np.append(tokens_of(model, gold), [len(names) - 1, SENTENCE_END]), names)
 
 
 def test_kenlm_scores_our_arpa_file_as_we_do(run):
